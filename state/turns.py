@@ -113,8 +113,8 @@ class Approvals:
         found = self._where("turn = ? AND status NOT IN ('pending', 'held', 'settled')", turn)
         return next(iter(found), None)
 
-    def has_any(self, turn: int) -> bool:
-        return bool(self._where("turn = ?", turn))
+    def of_turn(self, turn: int) -> list[Approval]:
+        return self._where("turn = ?", turn)
 
     def rewrite(self, approval: Approval) -> None:
         """One of several calls on its card has been dealt with."""

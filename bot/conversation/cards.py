@@ -10,7 +10,8 @@ from pathlib import Path
 from msgspec import Struct, structs
 
 from bot.conversation.envelope import PROMPTS
-from bot.conversation.history import History, dump_calls, ids_of, load_calls
+from bot.conversation.history import dump_calls, load_calls
+from bot.conversation.last_question import LAST_QUESTION
 from bot.conversation.limits import carry_on
 from bot.core import details, phrases
 from bot.core.buttons import ButtonHandler, ButtonKind, Press
@@ -18,6 +19,7 @@ from bot.core.events import CardExpired
 from bot.core.feature import Call
 from bot.core.inbox_items import Resume
 from bot.core.messenger import Messenger
+from bot.core.received import again
 from bot.core.redo import is_new_version
 from bot.core.registry import Registry
 from bot.core.tools import Action, Tool, ToolContext
@@ -67,6 +69,8 @@ class _Card(Struct):
     """Newer cards have replaced the steps with these numbers."""
     exact: str = ""
     """This is the key of the text behind Details, if the card has the button."""
+    messages: list[str] = []
+    """These are the keys of the person's messages that it answers."""
 
 
 class Paused(Struct, frozen=True):
@@ -192,7 +196,7 @@ class Cards:
         has_links = all(one.ask.is_grantable and one.action.effects.is_link for one in asked)
         if has_links:
             text += " " + _LINKS_WOULD()
-        more = _Card(has_links)
+        more = _Card(has_links, messages=self._messages_of(turn, context.conversation))
         if exact != action.shown:
             more.exact = details.keep(self.messenger, context.chat, exact, persona)
         approval = self.store.approvals.add(
@@ -244,28 +248,28 @@ class Cards:
             if replaced := [call for call in calls if is_redone(call, is_last_card)]:
                 self._leave_out(approval, replaced)
 
-    def follow_edit(self, conversation: str, message: str) -> list[str]:
+    def follow_edit(self, message: str) -> list[str]:
         """Closes the cards of a message's earlier version. Returns notes for the model."""
-        history = History(self.store, self.clock, conversation)
-        steps = (
-            one.step
-            for one in self.store.conversations.sources(conversation)
-            if one.message == message
-        )
-        outdated = {name for step in steps for name in history.calls_for(step)}
         notes = []
         for approval in (*self.store.approvals.pending(), *self.expired()):
-            calls = load_calls(approval.call)
-            is_there = self.store.turns.conversation_of(approval.turn) == conversation
-            if not is_there or outdated.isdisjoint(ids_of(calls[0])):
+            if {message, again(message)}.isdisjoint(payloads.load(approval.card, _Card).messages):
                 continue
             if approval.status == "settled":
                 self.drop_expired(approval)
                 continue
+            calls = load_calls(approval.call)
             self._forget(approval, calls)
             self.close(approval, tr("✏️ You edited your message, so this was not done."))
             notes += [PROMPTS["edited away"].format(tool=call.name) for call in calls]
         return list(dict.fromkeys(notes))
+
+    def _messages_of(self, turn: int, talk: Conversation) -> list[str]:
+        """A turn that goes on after a tap may no longer be for the newest message."""
+        if earlier := self.store.approvals.of_turn(turn):
+            return payloads.load(earlier[0].card, _Card).messages
+        question = self.store.notes.get(LAST_QUESTION, talk.id)
+        asked = (one.incoming for one in question.messages) if question else ()
+        return [one.first_key or one.key for one in asked]
 
     def _forget(self, approval: Approval, calls: Sequence[ToolCall]) -> None:
         for call in calls:

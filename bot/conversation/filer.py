@@ -72,7 +72,7 @@ class Filer:
                 about += self.notebook.follow_edit(message.first_key, history.conversation, persona)
                 for talk, words in self.store.conversations.versions_of(message.first_key):
                     self.notebook.registry.emit(MessageEdited(talk, words, received.text))
-                    about += self.cards.follow_edit(talk, message.first_key)
+                about += self.cards.follow_edit(message.first_key)
             self._log(history, received)
             self._note_links(history, received)
             if received.spoken and message.id:

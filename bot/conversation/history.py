@@ -101,13 +101,6 @@ class History:
             if step > asked
         )
 
-    def calls_for(self, step: int) -> set[str]:
-        """Returns the IDs of the calls that answered the person's message at that step."""
-        replies = [(s, m) for s, m in self._steps if s > step and isinstance(m, AssistantMessage)]
-        first = replies[0][0] if replies else math.inf
-        following = min((one for one in self._said if one > first), default=math.inf)
-        return {call.id for s, reply in replies if s < following for call in reply.calls}
-
     def turns_in_view(self) -> int:
         return sum(step >= self._first_step for step in self._said)
 

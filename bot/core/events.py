@@ -356,9 +356,10 @@ class SeemsDone(Event[None], frozen=True):
 
 
 class MatterRaised(Event[bool], frozen=True):
-    """A heartbeat brings up something from its memory. True says that Rada rings for it anyway."""
+    """A heartbeat brings up something from its memory. True says that Rada rings for it in time."""
 
     text: str
+    last_day: date | None
 
 
 class MarkedDone(Event[None], frozen=True):
@@ -369,8 +370,6 @@ class MarkedDone(Event[None], frozen=True):
     origin: Origin
     is_deadline: bool = False
     """A document or a notice has set it, and not the person."""
-    day: date | None = None
-    """The person had asked somebody else to do it by this day."""
 
     @classmethod
     def of(cls, chat: str, record: Record) -> "MarkedDone":

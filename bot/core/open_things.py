@@ -14,7 +14,9 @@ from state.stems import main_stems
 LAST_CALL = Note("last-call", dict[str, date])
 """For each open deadline whose last warning has rung, it holds the day for which that was."""
 _WORD = re.compile(r"\b[^\W\d_]{4,20}\b")
-_SUM = re.compile(r"(?<![\d/.,:-])\d{1,3}(?:[ ,.]\d{3})+(?![\d/:-])")
+_SUM = re.compile(
+    r"(?<![\d/.,:-])(?!20\d\d\b)(?:\d{1,3}(?:[ ,.]\d{3}){1,2}|\d{3,6})(?:[.,]\d\d)?(?![\d/:-])"
+)
 _MOST_WORDS = 6
 _LONGEST = 200
 

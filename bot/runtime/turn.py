@@ -211,7 +211,7 @@ class Turn:
             self.registry.emit(TurnEnded(self.persona, conversation.chat, *told, had_a_card))
 
     def _had_an_approved_card(self) -> bool:
-        if not self.store.approvals.has_any(self.number):
+        if not self.store.approvals.of_turn(self.number):
             return False
         results = (result.text for _, result in self.history.outcomes_since_question())
         return PROMPTS["denied"] not in results

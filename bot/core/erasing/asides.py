@@ -8,7 +8,6 @@ from bot.core.erasing import telling
 from bot.core.erasing.sources import Sources
 from bot.core.erasing.subject import Subject
 from bot.core.erasing.words import Finder
-from bot.core.names import names_in
 from bot.core.records.record import Record
 from bot.support import rarity
 from state.pages import Row
@@ -20,8 +19,8 @@ _CHANGE_OF_SUBJECT = re.compile(
     r"\b(?:btw|by the way|unrelated|separately|another thing|oh,? and|mimochodem|przy okazji)\b"
     r"|(?:[.,;!?\n]|\b(?:and|a|i)\b)\s*(?:also|ps|jinak|taky|jeste|jeszcze|poza tym)\b"
 )
-_SPECIALIST = 3.4
-"""A rarer word, such as a drug's name or "biopsy", would give the thing away."""
+_LISTED = re.compile(r"[,;]|\b(?:and|a|i)\b(?= )")
+_KINDS = main_stems("reminder promise entry entries goal fact note number připomínka przypomnienie")
 
 
 @dataclass(eq=False, repr=False)
@@ -42,7 +41,13 @@ class Asides:
         """Says whether a record that came of an erased message is about something else."""
         if self._is_of_the_thing(record.words, finder):
             return False
-        return self._is_wanted(record, file) or self._is_set_apart(record, file, finder)
+        series = self.subject.series
+        is_of_another_series = bool(series) and PurePath(file).parent == PurePath(series).parent
+        return (
+            is_of_another_series
+            or self._is_wanted(record, file)
+            or self._is_set_apart(record, finder)
+        )
 
     def _is_of_the_thing(self, text: str, finder: Finder) -> bool:
         stems = main_stems(text)
@@ -50,13 +55,12 @@ class Asides:
         return is_named or finder.has_phrase(text) or bool(finder.rare_word_in(text))
 
     def _is_wanted(self, record: Record, file: str) -> bool:
-        named = main_stems(self.keep).difference(*self._names)
-        return not named.isdisjoint(main_stems(f"{PurePath(file).stem} {record.typed}"))
+        """It has most of the words of one of the things that are to stay."""
+        stems = main_stems(f"{PurePath(file).stem} {record.typed}")
+        wanted = (main_stems(one) - _KINDS for one in _LISTED.split(self.keep))
+        return any(2 * len(one & stems) > len(one) for one in wanted)
 
-    def _is_set_apart(self, record: Record, file: str, finder: Finder) -> bool:
-        series = self.subject.series
-        if series and PurePath(file).parent == PurePath(series).parent:
-            return True  # It is another series' entry.
+    def _is_set_apart(self, record: Record, finder: Finder) -> bool:
         exchanges = self.sources.exchanges.get(record.origin.conversation, ())
         parts = [part for one in exchanges for part in _CHANGE_OF_SUBJECT.split(fold(one.words))]
         own = [part for part in parts if self._is_of_the_thing(part, finder)]
@@ -65,5 +69,5 @@ class Asides:
         with_own, with_others = (len(stems & main_stems("\n".join(x))) for x in (own, others))
         if not (self._names and own) or with_own >= with_others:
             return False
-        rare = rarity.rare_words(record.words, self.language, below=_SPECIALIST)
-        return main_stems(" ".join(rare)) <= names_in(record.words)
+        # A rare word, such as a drug's name, would give the thing away.
+        return not rarity.rare_words(record.words, self.language)

@@ -18,7 +18,8 @@ _ENDINGS = ("s", "es", "d", "ed", "u", "em", "y", "ie")
 """These only inflect a word. Others can change its meaning, as in "marketing"."""
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _NUMBER = re.compile(r"\d+(?:[./]\d+)?")
-_PAIR = re.compile(r"\d{3}/\d{2,3}")
+_PAIR = re.compile(r"(?!\d\d0/\d+0$)\d{3}/\d{2,3}")
+"""A round reading, such as 120/80, may be anybody's."""
 
 
 class Telling(Struct):
@@ -98,7 +99,7 @@ def of_series(name: str, entries: Sequence[str], language: str) -> Telling:
     """An advisor retells an entry with the series' name. One such as 148/95 needs no name."""
     written = (_DAY.sub(" ", one) for one in entries)
     numbers = distinct(number for one in written for number in _NUMBER.findall(one))
-    figures = [values.figure(one) for one in numbers if "/" not in one and len(one) > 1]
+    figures = [values.figure(part) for one in numbers for part in one.split("/") if part[1:]]
     return Telling(
         if_new=rarity.rare_words(name, language),
         hints=[name.replace("-", " ")] if numbers else [],

@@ -43,14 +43,16 @@ class Raiser:
     channels: Channels
 
     def will_ring(self, event: MatterRaised) -> bool:
-        """Says whether Rada itself is going to ring for that matter, or has just done so."""
+        """Says whether Rada itself is still going to ring for that matter, and early enough."""
         today = self.agenda.clock.now().date()
-        horizon = self.agenda.horizon()
+        if event.last_day and event.last_day <= today + _DAY:
+            return False
+        last = event.last_day or today + _DAY
         return any(
             is_same_matter(event.text, one.text)
             for one in self.agenda.all()
-            if (one.is_deadline or one.rings_itself) and not one.is_routine
-            if one.day and today <= one.day <= horizon
+            if (one.is_deadline or one.rings_itself) and not (one.is_routine or one.is_unanswered)
+            if one.day and today <= one.day <= last
         )
 
     def plan(self) -> Iterator[Due]:

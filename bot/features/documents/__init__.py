@@ -81,7 +81,6 @@ def feature(rada: Context) -> Feature:
             on(OpenWanted, lambda event: deadlines.open_things()),
             on(OpenWanted, lambda event: offers.open_things()),
             on(TurnStart, offers.notes_for),
-            on(MarkedDone, offers.on_done),
             on(DeadlineTold, offers.on_notice),
         ],
     )

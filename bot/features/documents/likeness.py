@@ -11,6 +11,10 @@ from bot.support import rarity
 from state.stems import main_stems
 
 _SUM = re.compile(r"(?<![\d/.-])(?!20\d\d\b)\d(?:[ ,.]?\d){2,}(?![\d/:-])")
+_CORRECTED = re.compile(
+    rf"(?P<new>{_SUM.pattern}) ?\S{{0,4}}[ ,(]+(?:not|instead of|ne|místo|nie|zamiast) "
+    rf"(?P<old>{_SUM.pattern})"
+)
 
 
 def is_for(own: Row, offered: Row) -> bool:
@@ -27,11 +31,13 @@ def has_same_sum(own: Row, offered: Row) -> bool:
     return _share_a_sum(own.text, offered.text)
 
 
-def overrules(own: Row, offered: Row) -> bool:
-    """It names the offered one's sum only to deny it, and states another."""
-    holds = stated(own.text)
-    is_denied = has_same_sum(own, offered) and _sums(holds).isdisjoint(_sums(offered.text))
-    return is_denied and bool(_sums(holds))
+def correction_in(own: str, offered: str) -> tuple[str, str] | None:
+    """Returns the offered text's sum, and the one that "3,600 (not 4,800)" puts in its place."""
+    for found in _CORRECTED.finditer(own):
+        for old in _SUM.findall(offered):
+            if _sums(old) == _sums(found["old"]):
+                return old, found["new"]
+    return None
 
 
 def is_spoken_of(row: Row, said: set[str]) -> bool:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import partial
 
-from bot.core.events import DeadlineTold, MarkedDone, TurnStart
+from bot.core.events import DeadlineTold, TurnStart
 from bot.core.open_things import OpenThing
 from bot.core.records.book import Book
 from bot.core.records.record import id_for
@@ -22,7 +22,7 @@ from bot.core.shelf.finder import Finder
 from bot.features.documents import likeness
 from bot.features.documents.deadlines import OFFERED, DeadlineView, handle_of, id_of, is_offered
 from bot.features.documents.view import DocumentView
-from bot.memory.audience import Audience, is_wider
+from bot.memory.audience import Audience
 from bot.support.languages import tr
 from state import shelf
 from state.notes import Note
@@ -148,21 +148,15 @@ class Offers:
     def _as_corrected(self, row: Row, own: list[Row]) -> OpenThing:
         """A reminder to pay "3,600 (not 4,800)" has the sum that holds."""
         thing = self.deadlines.open_thing(row)
-        home = self.view.messenger.home
-        for one in own:
-            if one.is_open and _is_covered(row, [one], likeness.overrules):
-                # The line keeps the deadline's audience, which must not be wider.
-                origin = one.origin
-                if not (origin.is_private or is_wider(home, origin.persona, row.origin.persona)):
-                    return replace(thing, text=self.deadlines.item(one).text)
+        # Only then has the reminder the same audience as the deadline, whatever the settings.
+        same = (one for one in own if one.origin.owner == row.origin.owner and one.is_open)
+        for one in same:
+            sums = likeness.correction_in(one.text, row.text)
+            if sums and _is_covered(row, [one], likeness.has_same_sum):
+                old, new = sums
+                text = thing.text.replace(old, new)
+                return replace(thing, text=tr("{text} (the sum is your reminder's)", text=text))
         return thing
-
-    def on_done(self, done: MarkedDone) -> None:
-        """Somebody else has paid that very sum, as the person had asked them to."""
-        asked = Row(text=done.text, day=done.day)
-        for row in self._rows() if done.day else ():
-            if _is_covered(row, [asked], likeness.has_same_sum):
-                self._close(row)
 
     def notes_for(self, start: TurnStart) -> list[str]:
         """Terms change long before their day, and only the document's advisor can say so."""

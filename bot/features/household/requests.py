@@ -23,7 +23,7 @@ from bot.core.records.view import Deed
 from bot.core.scheduler import Due
 from bot.core.times import MORNING
 from bot.core.tools import Action, ToolContext, ToolError
-from bot.features.household.rows import WITHDRAW, WITHDRAW_LABEL, SharedView, with_marks
+from bot.features.household.rows import WITHDRAW, WITHDRAW_LABEL, SharedView, value_of, with_marks
 from bot.features.household.rules import ONLY_BY_TAP, bound
 from bot.features.promises.book import EVENING, PROMISES
 from bot.features.reminders.book import REMINDERS, scheduled
@@ -37,7 +37,9 @@ REQUESTS = Collection("household-requests", "household/requests.md", TaskList("R
 _PROMISE = "promise"
 _REPORTS = "reports"
 """Its asker hears when it is done. One that repeats has no such mark."""
+_PROGRESS = "progress"
 _KEPT = "kept"
+_REOPENED = "reopened"
 _LONGEST = 200
 _MOST_WAITING = 20
 _LISTED_AFTER = timedelta(days=7)
@@ -54,6 +56,8 @@ _FOR_ASKER = {
     "open": phrase("waits for {name}"),
     "done": phrase("✅ Accepted by {name}"),
     "dropped": phrase("Declined by {name}"),
+    _KEPT: phrase("✅ Done by {name}"),
+    _REOPENED: phrase("Not done after all by {name}"),
 }
 _FOR_ASKED = {
     "open": phrase("waits for you"),
@@ -151,13 +155,16 @@ class Requests(SharedView):
     def plan(self) -> Iterator[Due]:
         chat = self.rada.channels.main_chat()
         now = self.rada.clock.now()
+        for row in self.visible():
+            progress = self._progress(row)
+            if progress != value_of(row, _PROGRESS):
+                yield Due(now, partial(self._report, row, progress))
+            elif chat and progress and self.common.is_mine(row):
+                yield Due(now, partial(self._tell, chat, row), {tag_of(row): progress})
         for row in self.listed():
-            is_answer = self.common.is_mine(row) and not row.is_open
+            is_answer = self.common.is_mine(row) and not (row.is_open or value_of(row, _PROGRESS))
             if chat and (is_answer or self._awaits_me(row)):
-                state = _KEPT if _KEPT in row.marks else row.status
-                yield Due(now, partial(self._tell, chat, row), {tag_of(row): state})
-            if self._has_been_kept(row):
-                yield Due(now, partial(self._mark_kept, row), {f"{tag_of(row)} {_KEPT}": "marked"})
+                yield Due(now, partial(self._tell, chat, row), {tag_of(row): row.status})
             moment = self._moment(row)
             if chat and row.is_open and moment and (at := _warning_time(row, moment)):
                 once = {f"{tag_of(row)} near": "told"}
@@ -182,7 +189,7 @@ class Requests(SharedView):
         states = {"open": "unanswered", "done": "accepted", "dropped": "declined"}
         for row in self.listed():
             to = "the person" if self.common.me in readers_of(row) else self._reader(row)
-            state = "done" if _KEPT in row.marks else states[row.status]
+            state = "done" if value_of(row, _PROGRESS) == _KEPT else states[row.status]
             about = f"Request to {to} for {row.due}, {state}"
             yield f"{about}: {self.common.told(row, row.text)}"
 
@@ -206,16 +213,20 @@ class Requests(SharedView):
     def has_accepted(self) -> bool:
         return any(self.is_settled(one) and not self.common.is_mine(one) for one in self.visible())
 
-    def _has_been_kept(self, row: Row) -> bool:
-        """Only one that was accepted with the word that its asker will hear of it."""
-        if _REPORTS not in row.marks or _KEPT in row.marks or self.common.is_mine(row):
-            return False
+    def _progress(self, row: Row) -> str:
+        """Only whoever has accepted it knows. A row that has left their file changes nothing."""
+        known = value_of(row, _PROGRESS)
+        if _REPORTS not in row.marks or row.status != "done" or self.common.is_mine(row):
+            return known
         own = self.rada.book(PROMISES if _PROMISE in row.marks else REMINDERS)
-        copy = own.find(_own_id(tag_of(row))) if row.status == "done" else None
-        return copy is not None and copy.status == "done"
+        copy = own.find(_own_id(tag_of(row)))
+        if copy and copy.status == "done":
+            return _KEPT
+        return _REOPENED if copy and known else known
 
-    def _mark_kept(self, row: Row) -> None:
-        self.book.put(with_marks(row, _KEPT))
+    def _report(self, row: Row, progress: str) -> None:
+        others = (one for one in row.marks if not one.startswith(f"{_PROGRESS} "))
+        self.book.put(replace(row, marks=(*others, f"{_PROGRESS} {progress}")))
 
     def _awaits_me(self, row: Row) -> bool:
         return self._waits(row) and not self.common.is_mine(row)
@@ -248,14 +259,13 @@ class Requests(SharedView):
         else:
             text = f"{self.standing(row)}: {plain(row.text)}"
             self.send(chat, row, text, "told", rings=row.status != "done")
-            if _KEPT in row.marks:
-                self.rada.registry.emit(MarkedDone(chat, row.text, Origin(), day=row.day))
+            if value_of(row, _PROGRESS) == _KEPT:
+                self.rada.registry.emit(MarkedDone(chat, row.text, Origin()))
 
     def _state(self, row: Row) -> str:
-        if self.common.is_mine(row) and _KEPT in row.marks:
-            return tr("✅ Done by {name}", name=self._reader(row))
         if self.common.is_mine(row):
-            return _FOR_ASKER[row.status](name=self._reader(row))
+            state = _FOR_ASKER.get(value_of(row, _PROGRESS), _FOR_ASKER[row.status])
+            return state(name=self._reader(row))
         return _FOR_ASKED[row.status]()
 
     def _reader(self, row: Row) -> str:

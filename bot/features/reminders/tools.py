@@ -71,7 +71,7 @@ class Setter:
     def change_reminder(
         self, context: ToolContext, which: str, when: str = "", text: str = ""
     ) -> Action:
-        """Move or reword a reminder. when: also done, or never (ends a repeat). which: its words."""
+        """Move or reword a reminder. when: also done, or never to end it. which: its words."""
         is_done = when.strip(" .").lower() == "done"
         is_ended = is_done or when.strip(" .").lower() in _NEVER
         if context.conversation.background and not is_ended:

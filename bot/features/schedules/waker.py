@@ -218,7 +218,7 @@ def notify(
             # Its deadline will ring when it is near.
             is_far = last_day is not None and last_day > context.now.date() + _FAR_OFF
             is_news = talk.job or talk.has_read_untrusted
-            is_nudge = not is_news and any(registry.emit(MatterRaised(notice)))
+            is_nudge = not is_news and any(registry.emit(MatterRaised(notice, last_day)))
             is_quiet = is_far or is_nudge or (can_wait and last_day is None)
             is_secret = persona.is_heard and not talk.shared
             about = [Line(notice, f"own:{persona.name}")] if is_secret else []

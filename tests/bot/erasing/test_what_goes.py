@@ -185,7 +185,9 @@ async def test_the_records_of_its_message_go_and_those_of_the_next_message_stay(
 @pytest.mark.parametrize(
     ("said", "reminder", "stays"),
     [
-        ("I have shingles. Also remind me to pay Sykora the rent", "Pay Sykora the rent", True),
+        ("I have shingles. Also remind me to pay Tom the rent", "Pay Tom the rent", True),
+        ("I have shingles. Also remind me to buy Valtrex", "Buy Valtrex", False),
+        ("I have shingles. Also remind me of the chemo", "Chemo", False),
         ("remind me to pay the rent, btw I have shingles", "Pay the rent", True),
         ("I have shingles, a taky mi připomeň nájem", "Zaplatit nájem za byt, ať to má včas", True),
         ("I have shingles. Also remind me to buy famciclovir", "Buy famciclovir", False),
@@ -495,3 +497,22 @@ async def test_a_record_of_everyday_words_goes_from_the_notes_of_later_talks(
     assert "See Bob" in model.asked()[-1].everything
     await erase("Skin")
     assert traces(rada.home, "See Bob") == []
+
+
+@needs("reminders")
+async def test_what_is_to_be_kept_is_not_known_by_one_word(tell, remember, parts):
+    texts = ("Call mum", "Rash cream before mum comes")
+    reminders = (call("remind", text=one, when="3d") for one in texts)
+    fact = remember("Skin", "Has shingles", "I have shingles")
+    await tell("I have shingles, remind me of mum", together(fact, *reminders), "Ok.")
+    plan = await parts.eraser.plan(Request("Skin", keep="the reminder to call mum"))
+    assert [one.text for one in plan.found if not one.is_ticked] == ["Call mum"]
+
+
+@needs("tracks")
+async def test_a_round_reading_of_somebody_elses_stays(tell, erase, rada):
+    rada.bound("coach", "tools: [track]")
+    await tell("BP 120/80", call("track", series="blood pressure", value="120/80", quote="120/80"))
+    await tell("Mum was at the doctor. Her reading was 120/80.", "Good.")
+    await erase("blood pressure")
+    assert "Her reading was 120/80" in rada.read("state/conversations/*/*")

@@ -213,3 +213,26 @@ async def test_an_edit_closes_the_card_of_that_message_and_no_other(app, rada, p
     for one in (other, card):
         await phone.choose(one, "Approve")
     assert [name for name, file in files.items() if file.exists()] == ["a"]
+
+
+@needs("files")
+@pytest.mark.parametrize("edited", ["request", "aside"])
+async def test_a_card_after_a_late_tap_still_belongs_to_its_own_message(
+    app, rada, phone, model, edited
+):
+    rada.bound("coach", "tools: [delete_files]")
+    for name in "ab":
+        rada.write(f"workspaces/coach/artifacts/{name}.md", name)
+    model.script(call("delete_files", paths=["artifacts/a.md"]))
+    first = await phone.ask("Delete a and then b")
+    sent = {"request": phone.last_sent}
+    await phone.ask("Whats the wether")
+    sent["aside"] = phone.last_sent
+    model.script(call("delete_files", paths=["artifacts/b.md"]))
+    await phone.choose(first, "Approve")
+    await app.until_answered()
+    second = (await phone.unread())[-1]
+    phone.last_sent = sent[edited]
+    phone.edit("Never mind")
+    await phone.unread()
+    assert bool(second.buttons) is (edited == "aside")

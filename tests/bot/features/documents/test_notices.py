@@ -440,14 +440,21 @@ async def test_a_heartbeat_may_end_itself_a_round_after_its_notice(live, model, 
 
 
 @pytest.mark.parametrize(
-    ("text", "is_quiet"),
-    [("What do you want from the Velda interview?", True), ("Your mother has a birthday.", False)],
+    ("text", "due", "rings", "is_quiet"),
+    [
+        ("What do you want from the Velda interview?", "", "03-10", True),
+        ("Prepare for the Velda interview", "2027-03-15", "03-14", True),
+        ("Your mother has a birthday.", "", "03-10", False),
+        ("Confirm the Velda interview today", "2027-03-10", "03-10", False),
+        ("Confirm the Velda interview", "2027-03-15", "03-22", False),
+        ("Confirm the Velda interview", "", "03-22", False),
+    ],
 )
-async def test_a_heartbeat_makes_no_sound_for_what_is_going_to_ring_anyway(
-    live, model, rada, use, text, is_quiet
+async def test_a_heartbeat_makes_no_sound_for_what_is_going_to_ring_in_time(
+    live, model, rada, use, text, due, rings, is_quiet
 ):
-    use("remind", text="Interview at Velda", when="2027-03-10T12:00")
+    use("remind", text="Interview at Velda", when=f"2027-{rings}T12:00")
     rada.write("workspaces/coach/HEARTBEAT.md", "---\nevery: 30m\n---\n- Is anything due?\n")
-    model.script(call("notify", text=text), "Done.", cause="heartbeat")
+    model.script(call("notify", text=text, due=due), "Done.", cause="heartbeat")
     (notice,) = await live("2027-03-10T10:05")
     assert notice.is_quiet is is_quiet

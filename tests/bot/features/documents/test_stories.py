@@ -296,13 +296,22 @@ async def test_its_advisor_hears_of_a_far_deadline_when_the_person_speaks_of_it(
 
 
 @needs("agenda", "reminders")
-async def test_a_deadline_rings_with_the_sum_that_ones_own_reminder_has_corrected(
-    deposit, use, live
+@pytest.mark.parametrize(
+    ("to", "text", "shown"),
+    [
+        ("finance", "Top up the deposit by 3,600 CZK (not 4,800)", "3,600"),
+        ("finance", "Move 1,500 to savings for the deposit, not the whole 4,800", "4,800"),
+        ("coach", "Top up the deposit by 3,600 (not 4,800)", "4,800"),
+    ],
+)
+async def test_a_deadline_rings_with_the_sum_that_its_advisors_reminder_has_corrected(
+    deposit, live, phone, model, to, text, shown
 ):
-    use("remind", text="Top up the deposit by 3,600 (not 4,800)", when="2027-06-10T09:00")
+    model.script(call("remind", text=text, when="2027-06-10T09:00"), "Set.")
+    await phone.ask(f"/{to} Remind me: {text}")
     await live("2027-06-14T10:00")
     (last,) = await live("2027-06-15T10:00")
-    assert "3,600" in last.body and "topped up by 4,800" not in last.body
+    assert f"topped up by {shown}" in last.body
 
 
 async def test_a_card_for_a_sensitive_colleagues_document_does_not_hold_up_the_answer(

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import re
 import subprocess
 
 import pytest
@@ -421,22 +420,34 @@ async def test_what_is_shared_beside_a_request_to_erase_stays(house, adam, eva):
 
 
 @needs("documents", "promises")
-async def test_whoever_asked_hears_that_it_is_done_and_the_deadline_for_that_sum_ends(
-    house, adam, eva
+@pytest.mark.parametrize("done_on", ["2027-03-10", "2027-03-29"])
+async def test_whoever_asked_hears_that_it_is_done_and_that_this_is_undone(
+    house, adam, eva, clock, done_on
 ):
+    async def settle():
+        for _ in range(3):
+            await house.settle()
+
     deadlines = "people/eva/state/deadlines.md"
-    row = "- [ ] 2027-03-19 Pay the camp {} (by coach, copied, offered 2027-03-01) ^{}\n"
-    house.rada.write(deadlines, row.format("5,400", "aaaaaa") + row.format("bus 300", "bbbbbb"))
+    row = "- [ ] 2027-04-19 Pay the {} 5,400 (by coach, copied, offered 2027-03-01) ^{}\n"
+    rows = row.format("summer camp", "aaaaaa") + row.format("dentist", "bbbbbb")
+    house.rada.write(deadlines, rows)
     asking = {"person": "adam", "when": "2027-03-18", "kind": "promise"}
-    await eva.approves(call("ask_person", text="Pay the camp, 5,400", **asking))
-    await house.settle()
-    await house.settle()
-    request = await adam.finds("Eva will hear when it is done.")
-    await adam.phone.choose(request, "Accept")
-    await house.settle()
+    await eva.approves(call("ask_person", text="Pay the summer camp, 5,400", **asking))
+    await settle()
+    await adam.phone.choose(await adam.finds("Eva will hear when it is done."), "Accept")
+    clock.set(f"{done_on}T12:00:00+01:00")
+    await settle()
     assert "Done by" not in eva.seen
-    await adam.phone.choose(await adam.phone.ask("/open"), "Done")
-    for _ in range(3):
-        await house.settle()
-    assert (await eva.finds("✅ Done by Adam: Pay the camp, 5,400")).is_quiet
-    assert re.findall(r"\[(.)\]", house.rada.read(deadlines)) == ["x", " "]
+    promises = house.rada.read("state/commitments.md")
+    house.rada.write("state/commitments.md", promises.replace("[ ]", "[x]"))
+    await settle()
+    assert (await eva.finds("✅ Done by Adam: Pay the summer camp")).is_quiet
+    clock.at += 120
+    await settle()
+    question = await eva.finds("Is this done too?")
+    assert "camp" in question.text and "dentist" not in question.text
+    assert house.rada.read(deadlines) == rows
+    house.rada.write("state/commitments.md", promises)
+    await settle()
+    assert eva.seen.count("Not done after all by Adam: Pay") == 1
