@@ -10,7 +10,7 @@ from bot.core.messenger import Messenger
 from bot.core.open_things import OpenThing
 from bot.core.records.rows import Row
 from bot.core.records.task_view import TaskView
-from bot.core.records.view import Deed, Target
+from bot.core.records.view import Deed
 from bot.features.reminders.book import (
     SNOOZED,
     Reminders,
@@ -89,15 +89,9 @@ class ReminderView(TaskView):
             return {"done": phrases.DONE()}  # Under "Is this done?", Cancel would read as no.
         return {} if has_rung(record) else {"cancel": tr("Cancel")}
 
-    def act(self, chat: str, target: Target, verb: str, tapped: str = "") -> str:
-        """Done from before the ring still holds, if the ring is all that has changed."""
-        record = self.find(target.file, target.id)
-        if record and target.mode == _OPEN and has_rung(record):
-            series = tuple(series_of(record))
-            before = (replace(record, marks=marks) for marks in (series, (SNOOZED, *series)))
-            if target.version in map(self.version, before):
-                target = Target(target.file, target.id, self.version(record), _OPEN)
-        return super().act(chat, target, verb, tapped)
+    def version(self, record: Row) -> str:
+        """A ring is no change, so that Done from before it still holds."""
+        return replace(record, marks=tuple(series_of(record))).version
 
     def perform(self, deed: Deed[Row]) -> str:
         reminders = self._reminders
