@@ -80,6 +80,15 @@ def head_of(log: str) -> Head:
     return Head(persona_in(log), mark, *(origin.groups() if origin else ()))
 
 
+def _start_of(entries: bytes, log: bytes) -> int:
+    """Returns where the entries belong. A try that was cut short may have written some of them."""
+    heading = entries[: entries.find(b"\n", 1) + 1]
+    at = log.find(heading, max(len(log) - len(entries), 0))
+    while at >= 0 and not entries.startswith(log[at:]):
+        at = log.find(heading, at + 1)
+    return at if at >= 0 else len(log)
+
+
 def entry(now: datetime, speaker: str, text: str) -> str:
     """Nothing in `text` can pass for a further entry."""
     text = re.sub(r"\r\n?", "\n", text)
@@ -108,9 +117,9 @@ class Logs:
         if path.exists() and path.stat().st_size != known_size:
             found = path.read_bytes()
             if len(found) < known_size or not data.startswith(found[known_size:]):
-                # Edited by hand, and perhaps saved in another encoding.
+                # Erased from, or edited by hand and perhaps saved in another encoding.
                 replace(path, self._read(path))
-                known_size = path.stat().st_size
+                known_size = _start_of(data, path.read_bytes())
         with path.open("a+b") as file:
             file.seek(known_size)
             file.write(data.removeprefix(file.read()))

@@ -197,3 +197,15 @@ def test_only_the_newest_failed_sends_are_kept(store):
             store.outbox.fail(store.outbox.oldest("chat"))
     kept = [payload for (payload,) in store.db.run("SELECT payload FROM outbox ORDER BY id")]
     assert kept == ["held", *map(str, range(3, 103))]
+
+
+@pytest.mark.parametrize("written", [0, 25, 60, None])
+def test_an_entry_stands_once_after_a_kill_in_a_log_that_was_just_erased_from(store, written):
+    name = "2027-03-10T10-00-00"
+    at = datetime(2027, 3, 10, 10, tzinfo=UTC)
+    secret, kept = (logs.entry(at, "me", text) for text in ("A long secret " * 9, "[erased]"))
+    new = logs.entry(at, "me", "Hello, and good morning") + logs.entry(at, "me", "Anybody there?")
+    size = store.logs.append(name, secret, 0)
+    store.logs.path(name).write_text(kept + new[:written])
+    store.logs.append(name, new, size)
+    assert store.logs.text(name) == kept + new
