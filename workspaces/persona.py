@@ -35,6 +35,7 @@ RESEARCHER = "researcher"
 GENERALIST = "generalist"
 """A persona with one of these as its name or title has that job, unless its file says otherwise."""
 _ALSO_PROSE = ("voice", "books", "research", "wiki")
+PUBLISHING = ("publish", "send_mail")
 _BOOK_TOOLS = ("import_statement", "categorize")
 
 
@@ -106,7 +107,7 @@ class Persona(Role):
     def can_publish(self) -> bool:
         """Broken boundaries may be those that let it."""
         rules = self.boundaries
-        return rules.is_broken or rules.grants("publish") or rules.grants("send_mail")
+        return rules.is_broken or any(map(rules.grants, PUBLISHING))
 
     @property
     def keeps_books(self) -> bool:

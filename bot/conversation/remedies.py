@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Awaitable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from msgspec import Struct
 
+from bot.conversation import roster
 from bot.conversation.envelope import PROMPTS
 from bot.conversation.history import History, tell
 from bot.core import abilities, phrases
@@ -14,12 +16,13 @@ from bot.core.colleagues import PersonaText, ask_again
 from bot.core.menus import Menus
 from bot.core.messenger import Messenger
 from bot.core.tools import PLAN
+from bot.home.home import Home
 from bot.support.languages import phrase
 from bot.support.markup import code
 from channels.base import Button
 from state.store import Store
-from workspaces.persona import Persona
-from workspaces.text import fold
+from workspaces.persona import PUBLISHING, Persona
+from workspaces.text import FileError, fold
 
 _CLOSED = {
     "read": phrase("🔒 You have not opened {what} to me."),
@@ -27,6 +30,9 @@ _CLOSED = {
     "network": phrase("🔒 You have not let me reach {what}."),
     "tools": phrase("🔒 You have not let me do this yet: {what}."),
 }
+_KEPT_OUT = phrase(
+    "If you allow it, I will no longer see your books, or what you tell your sensitive advisors."
+)
 
 
 class Opening(NamedTuple):
@@ -62,6 +68,20 @@ REMEDY = ButtonKind("remedy", Remedy)
 def in_words(remedy: tuple[str, str]) -> str:
     key, what = remedy
     return _CLOSED[key](what=abilities.of_tool(what) if key == "tools" else code(what))
+
+
+def colleague_for(home: Home, persona: Persona, remedy: tuple[str, str]) -> str:
+    """Names who has that tool already, if it would cost this advisor what the others know."""
+    for name in roster.colleagues(home, persona) if _would_be_kept_out(persona, *remedy) else ():
+        with suppress(FileError):
+            if home.persona(name).boundaries.grants(remedy[1]):
+                return name
+    return ""
+
+
+def _would_be_kept_out(persona: Persona, key: str, what: str) -> bool:
+    is_publishing = key == "tools" and what in PUBLISHING
+    return is_publishing and persona.shared_memory and not persona.can_publish
 
 
 def label(opening: Opening, places: Sequence[str]) -> str:
@@ -119,6 +139,8 @@ def offer(
         row = messenger.keep(talk.chat, REMEDY, remedy)
         buttons.append(REMEDY.button(label(opening, remedy.places), row))
     caution = warning(messenger.store, history, [what for _, what in wanted])
+    if any(_would_be_kept_out(persona, *one) for one in wanted):
+        caution = f"{_KEPT_OUT()} {caution}"
     return f" {caution}".rstrip(), buttons
 
 

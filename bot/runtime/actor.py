@@ -33,6 +33,7 @@ from state.pages import INFERRED_SAFELY
 from state.store import Store
 from state.turns import Approval, Progress
 from workspaces.boundaries import Level
+from workspaces.persona import command_for
 from workspaces.text import FileError
 
 _CARD_UNCERTAIN = phrase(
@@ -388,17 +389,28 @@ class Actor:
             record.advance("failed")
         if isinstance(error, Refused):
             record.audit("refuse", text)
-            note = _REFUSED(tool=name, reason=plain(reason[:400].replace("`", "")))
-            text = f"Refused: {text}"
-            if error.remedy and "allow" in self.registry.menus:
-                self.on_remedy(error.remedy)
-                if not context.conversation.background:
-                    note, text = remedies.in_words(error.remedy), f"{text} {PROMPTS['remedy']}"
-            record.tell_person(note)
+            text = self._refuse(context, record, error)
         source = error.source if isinstance(error, Failed) else ""
         text = self._for_model(context, record.call.name, text, source)
         advice = error.advice if isinstance(error, Failed) else ""
         record.result(_with_advice(text, advice), outcome, is_error=True)
+
+    def _refuse(self, context: ToolContext, record: Record, error: Refused) -> str:
+        """Tells the person, with a way out if there is one. Returns what the model is told."""
+        remedy = error.remedy
+        is_chat = not context.conversation.background
+        home = self.messenger.home
+        if remedy and is_chat and (other := remedies.colleague_for(home, context.persona, remedy)):
+            return PROMPTS["for a colleague"].format(name=other, command=command_for(other))
+        reason = plain(retold(error)[:400].replace("`", ""))
+        note = _REFUSED(tool=code(record.call.name), reason=reason)
+        text = f"Refused: {error}"
+        if remedy and "allow" in self.registry.menus:
+            self.on_remedy(remedy)
+            if is_chat:
+                note, text = remedies.in_words(remedy), f"{text} {PROMPTS['remedy']}"
+        record.tell_person(note)
+        return text
 
 
 def _with_advice(text: str, advice: str) -> str:

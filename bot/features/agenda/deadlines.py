@@ -1,6 +1,5 @@
 """Raises each deadline early enough to act, and what has rung unanswered. No model is called."""
 
-import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
@@ -31,8 +30,6 @@ _PAUSE = timedelta(days=2)
 _RETURNS_FOR = 30
 _RINGS_FOR = 10
 """What has been overdue for more days still comes back, but without a sound."""
-_OF_THE_MOMENT = re.compile(r"(?i)\b(to(day|night|morrow)|dnes|z[ií]tra|dzi[sś]|dzisiaj|jutro)\b")
-"""A reminder with such a word was a heads-up, which is no longer true a day later."""
 
 
 @dataclass(eq=False, repr=False)
@@ -127,7 +124,7 @@ class Raiser:
 def _is_echo(thing: OpenThing, occasion: str, today: date) -> bool:
     """Of what has rung unanswered, only the first return can be worth a sound."""
     is_first = occasion == str((thing.noted or thing.day or today) + _DAY)
-    return not is_first or thing.returns_silently or bool(_OF_THE_MOMENT.search(thing.text))
+    return not is_first or thing.returns_silently
 
 
 def _is_long_overdue(thing: OpenThing, today: date) -> bool:

@@ -1,7 +1,7 @@
 """Rings each reminder at its time, and keeps the file short."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 from functools import partial
 
@@ -47,6 +47,8 @@ class Alarm:
     scheduler: Scheduler
     topics: Topics
     announcer: Announcer
+    _sounded: dict[str, tuple[datetime, str]] = field(default_factory=dict)
+    """Each chat's last sound was for this time and reminder. Others of that time need none."""
 
     def plan(self) -> Iterator[Due]:
         now = self.reminders.clock.now()
@@ -110,13 +112,18 @@ class Alarm:
 
     def _ring(self, chat: str, reminder: Row, moment: datetime) -> None:
         text = f"⏰ {plain(reminder.text)}"
-        if self.reminders.clock.time() - moment.timestamp() > _LATE_SECONDS:
+        is_late = self.reminders.clock.time() - moment.timestamp() > _LATE_SECONDS
+        if is_late:
             when = self.reminders.in_words(replace(reminder, rule=""))
             text += tr("\n\n(Late: it was due {when}.)", when=when)
         today = self.reminders.clock.now().date()
         self.reminders.set_rang_late(reminder, today if today > moment.date() else None)
         name = reminder.origin.persona if self.home.has_persona(reminder.origin.persona) else None
-        message = Outgoing(self.home.title(name) if name else RADA, text)
+        due, first = self._sounded.get(chat, (None, ""))
+        is_second = not is_late and due == moment and first != reminder.id
+        if not is_second:
+            self._sounded[chat] = moment, reminder.id
+        message = Outgoing(self.home.title(name) if name else RADA, text, quiet=is_second)
         # The person has asked for it, so it passes the quiet hours.
         token = unprompted.set(False)
         try:

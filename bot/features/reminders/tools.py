@@ -86,10 +86,7 @@ class Setter:
         effects = Effects(Level.WRITE, is_lasting_memory=True, is_own_words=is_named)
 
         def cancel() -> str:
-            changes = self.reminders.close(old, "dropped")
-            for rung in self.reminders.unanswered():
-                if series_mark(old) in rung.marks:
-                    changes += self.reminders.close(rung, "dropped")
+            changes = self.reminders.close(old, "dropped") + self._drop_ringings(old)
             said = tr("Cancelled: {text}", text=plain(old.text))
             self.notebook.announce(context, said, changes, source)
             return f"Cancelled {named}."
@@ -121,7 +118,7 @@ class Setter:
                 when = self.reminders.in_words(worded)
                 said = tr("⏰ {when}: {text}", text=plain(worded.text), when=when)
                 told = self._for_model(worded)
-            self.notebook.announce(context, said, self.reminders.book.put(worded), source)
+            self.notebook.announce(context, said, self._replace(old, worded), source)
             return f"Reworded. {told}"
 
         if not when.strip():
@@ -139,7 +136,7 @@ class Setter:
             said = tr("⏰ Moved. It rings {when}: {text}", when=described, text=plain(new.text))
             following = old.next_time(context.now, MORNING) if old.rule and not new.rule else None
             if following is None:
-                self.notebook.announce(context, said, self.reminders.book.put(new), source)
+                self.notebook.announce(context, said, self._replace(old, new), source)
                 return f"Moved {named}. {self._for_model(new)}"
             series = old.due_next(following)
             said += "\n" + tr(
@@ -152,6 +149,18 @@ class Setter:
             "move this reminder, so that it rings {when}", when=self._for_card(context, new)
         )
         return Action(effects, summary, move, block(new.text), is_internal=True)
+
+    def _drop_ringings(self, series: Row) -> list[Change]:
+        own = [one for one in self.reminders.unanswered() if series_mark(series) in one.marks]
+        return [change for one in own for change in self.reminders.close(one, "dropped")]
+
+    def _replace(self, old: Row, new: Row) -> list[Change]:
+        """A repeat's ring that is still open would go on showing the old words."""
+        changes = self.reminders.book.put(new)
+        for one in self.reminders.unanswered() if new.text != old.text else ():
+            if series_mark(old) in one.marks:
+                changes += self.reminders.book.put(replace(one, text=new.text, origin=new.origin))
+        return changes
 
     def _ask_if_done(self, context: ToolContext, reminder: Row) -> Action:
         """A mail may say that the matter is settled, but must not silence a reminder."""

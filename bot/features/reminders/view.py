@@ -1,5 +1,6 @@
 """The list of reminders, and Cancel, Done and Snooze."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import date, datetime, timedelta
@@ -26,6 +27,8 @@ RUNG = "rung"
 AT_NIGHT = "at-night"
 _OPEN = "open"
 _SNOOZE_SECONDS = 600
+_OF_THE_MOMENT = re.compile(r"(?i)\b(to(day|night|morrow)|dnes|z[ií]tra|dzi[sś]|dzisiaj|jutro)\b")
+"""A reminder with such a word was a heads-up, which is no longer true a day later."""
 _RARE = timedelta(days=20)
 """If a repeat's next time is further off, one that is missed matters as a single reminder does."""
 
@@ -50,6 +53,7 @@ class ReminderView(TaskView):
         for one in rows:
             is_routine = is_from_a_repeat(one) and not _is_rare(one, following)
             is_unanswered = has_rung(one) and not is_routine
+            is_heads_up = has_rung(one) and bool(_OF_THE_MOMENT.search(one.text))
             if event.only_deadlines and not is_unanswered:
                 continue
             moment = self._reminders.moment(one)
@@ -70,7 +74,8 @@ class ReminderView(TaskView):
                 noted=self._reminders.rang_late_on(one) if is_unanswered else None,
                 form=self.form(one),
                 rings_itself=True,
-                is_routine=bool(one.rule) or is_routine,
+                is_routine=bool(one.rule) or is_routine or is_heads_up,
+                returns_silently=is_heads_up,
             )
 
     def _day(self, record: Row) -> date | None:

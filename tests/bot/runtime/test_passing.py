@@ -195,3 +195,17 @@ async def test_a_choice_that_is_mended_in_an_outage_leaves_one_log(rada, talk, m
     model.otherwise["chat"] = "Rest."
     assert [one.body for one in await talk("/health")] == ["Rest."]
     assert logs_with(rada, "nose") == ["health"] and "just answered" not in model.asked()[-1].last
+
+
+@needs("publish", "settings")
+@pytest.mark.parametrize("has_colleague", [True, False])
+async def test_no_tap_makes_an_advisor_a_publisher_unwarned_or_beside_one_that_is(
+    rada, app, phone, model, has_colleague
+):
+    rada.configure(telegram={"channels": {"notes": "@field_notes"}})
+    rada.bound("finance", "tools: [publish]" if has_colleague else "tools: []")
+    model.script(call("publish", text="Hello"), "That is for /finance.")
+    answer = await phone.ask("/coach Post a hello")
+    assert any("Allow" in label for label in answer.buttons) is not has_colleague
+    assert ("I will no longer see" in answer.body) is not has_colleague
+    assert ("that is for finance" in model.asked()[-1].last) is has_colleague

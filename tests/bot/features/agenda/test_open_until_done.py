@@ -458,3 +458,31 @@ async def test_a_rare_repeat_that_got_no_tap_comes_back_as_a_single_one_does(
     assert len(await live("2027-03-10T11:00")) == 1
     assert len(await live("2027-03-11T09:00")) == returns
     assert len(await live("2027-03-15T09:00")) == returns
+
+
+async def test_reminders_of_one_minute_make_one_sound(app, use, live):
+    for text, clock in (("Sign it", "11:00"), ("Post it", "11:00"), ("Rest", "11:01")):
+        use("remind", text=text, when=f"2027-03-10T{clock}")
+    rung = await live("2027-03-10T11:00") + await live("2027-03-10T11:01")
+    assert [one.is_quiet for one in rung] == [False, True, False]
+
+
+async def test_a_reworded_repeat_shows_its_old_words_nowhere(app, use, live, phone):
+    use("remind", text="Her birthday is on the 17th", when="every month on the 10th at 11am")
+    await live("2027-03-10T11:00")
+    use("change_reminder", which="birthday", text="Her birthday is on the 18th")
+    listed = (await phone.ask("/open")).body
+    assert listed.count("the 18th") == 2 and "17th" not in listed
+
+
+@needs("files")
+async def test_after_a_card_it_asks_about_the_advisors_own_deadline_too(
+    app, promise, rada, phone, model
+):
+    promise("Send the quote to Bilkova", "by 2027-03-25")
+    rada.write("workspaces/coach/artifacts/old.md", "Old")
+    model.script(call("delete_files", paths=["artifacts/old.md"]))
+    await phone.choose(await phone.ask("Deal with Bilkova"), "Approve")
+    await app.until_answered()
+    question = (await phone.unread())[-1]
+    assert question.is_quiet and question.body.startswith("Is this done?")
