@@ -45,7 +45,7 @@ class OpenThing:
     is_unanswered: bool = False
     """It has rung and got no answer, so Rada brings it up again on some mornings."""
     returns_silently: bool = False
-    """If it is unanswered, even its first return makes no sound."""
+    """If it is unanswered, even its first return makes no sound, and it soon leaves the brief."""
     noted: date | None = None
     """The person told or heard of it on this day, and so needs no warning that was due by then."""
     is_routine: bool = False

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from bot.core.erasing import telling
+from bot.core.erasing.plan import Found
 from bot.core.erasing.sources import Sources
 from bot.core.erasing.subject import Subject
 from bot.core.erasing.words import Finder
@@ -36,6 +37,7 @@ class Asides:
         names = [self.subject.words, PurePath(self.subject.series).stem.replace("-", " ")]
         names += [one.quote or telling.claim_of(one) for one in facts]
         self._names = [stems for stems in map(main_stems, names) if stems]
+        self._wishes = [main_stems(one) - _KINDS for one in _LISTED.split(self.keep)]
 
     def has(self, record: Record, file: str, finder: Finder) -> bool:
         """Says whether a record that came of an erased message is about something else."""
@@ -49,6 +51,15 @@ class Asides:
             or self._is_set_apart(record, finder)
         )
 
+    def untick_nearest(self, found: list[Found], finder: Finder) -> None:
+        """What is to stay may be worded otherwise, as "the dentist appointment" for "Dentist"."""
+        records = [one for one in found if one.kind == "record"]
+        others = [one for one in records if not self._is_of_the_thing(one.text, finder)]
+        for wish in self._wishes:
+            shared = [len(wish & main_stems(one.text)) for one in others]
+            if any(shared) and shared.count(max(shared)) == 1:
+                others[shared.index(max(shared))].is_ticked = False
+
     def _is_of_the_thing(self, text: str, finder: Finder) -> bool:
         stems = main_stems(text)
         is_named = any(2 * len(one & stems) >= len(one) for one in self._names)
@@ -57,8 +68,7 @@ class Asides:
     def _is_wanted(self, record: Record, file: str) -> bool:
         """It has most of the words of one of the things that are to stay."""
         stems = main_stems(f"{PurePath(file).stem} {record.typed}")
-        wanted = (main_stems(one) - _KINDS for one in _LISTED.split(self.keep))
-        return any(2 * len(one & stems) > len(one) for one in wanted)
+        return any(2 * len(one & stems) > len(one) for one in self._wishes)
 
     def _is_set_apart(self, record: Record, finder: Finder) -> bool:
         exchanges = self.sources.exchanges.get(record.origin.conversation, ())

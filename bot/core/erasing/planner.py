@@ -381,6 +381,7 @@ class _Planner:
             if before != (len(sentences), len(others)) or cutter.cut(path, text) != text:
                 plan.paths.append(path)
         others += self._files_behind_inferences()
+        self._asides.untick_nearest(others, cutter.finder)
         plan.found = [*grouped(sentences, plan.erasure.words), *_merged(others)]
         searched = {*self._logged_whole, *(one.name for one in others)}
         unread = (path for path in plan.unread if path not in searched)

@@ -18,8 +18,9 @@ _ENDINGS = ("s", "es", "d", "ed", "u", "em", "y", "ie")
 """These only inflect a word. Others can change its meaning, as in "marketing"."""
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _NUMBER = re.compile(r"\d+(?:[./]\d+)?")
-_PAIR = re.compile(r"(?!\d\d0/\d+0$)\d{3}/\d{2,3}")
-"""A round reading, such as 120/80, may be anybody's."""
+_PAIR = re.compile(r"\d{3}/\d{2,3}")
+_ROUND = re.compile(r"\d\d0/\d+0")
+"""Such a reading, as 120/80, may be anybody's, and so is only a hint."""
 
 
 class Telling(Struct):
@@ -99,12 +100,13 @@ def of_series(name: str, entries: Sequence[str], language: str) -> Telling:
     """An advisor retells an entry with the series' name. One such as 148/95 needs no name."""
     written = (_DAY.sub(" ", one) for one in entries)
     numbers = distinct(number for one in written for number in _NUMBER.findall(one))
-    figures = [values.figure(part) for one in numbers for part in one.split("/") if part[1:]]
+    round_ones = [one for one in numbers if _ROUND.fullmatch(one)]
+    others = [one for one in numbers if one not in round_ones]
     return Telling(
         if_new=rarity.rare_words(name, language),
-        hints=[name.replace("-", " ")] if numbers else [],
-        figures=figures,
-        phrases=[one for one in numbers if _PAIR.fullmatch(one)],
+        hints=[name.replace("-", " "), *round_ones] if numbers else [],
+        figures=[values.figure(part) for one in others for part in one.split("/") if part[1:]],
+        phrases=[one for one in others if _PAIR.fullmatch(one)],
     )
 
 

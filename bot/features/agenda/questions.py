@@ -51,8 +51,10 @@ class Asker:
 
     def on_turn_ended(self, ended: TurnEnded) -> None:
         """An advisor cannot close a deadline that is kept from it, and may not after a card."""
-        is_after_card = ended.had_a_card and bool(ended.subject)
-        unseen = self._agenda.deadlines() if is_after_card else self.teller.kept_from(ended.persona)
+        unseen = self.teller.kept_from(ended.persona)
+        if ended.had_a_card and ended.subject:
+            today = self._agenda.clock.now().date()
+            unseen = [o for o in self._agenda.deadlines() if o in unseen or o.noted != today]
         words = words_of(ended.subject) if unseen else set()
         meant = [one for one in unseen if self._may_show(one) and is_meant(one.text, words)]
         # The card, such as a mail's, may have done what was still to do at the last question.

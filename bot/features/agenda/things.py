@@ -107,7 +107,8 @@ class Agenda:
         for one in self.all():
             late = (today - (one.day or today)).days
             is_weekly = late > _DAILY_FOR and not one.is_deadline
-            is_stale = (one.is_routine and late > _ROUTINE_FOR) or (is_weekly and today.weekday())
+            is_passing = one.is_routine or one.returns_silently
+            is_stale = (is_passing and late > _ROUTINE_FOR) or (is_weekly and today.weekday())
             if not is_stale and one.day and one.day <= (horizon if one.is_deadline else today):
                 is_minor = one.is_routine or (today - one.day).days not in (0, 1)
                 # The person has heard of what is overdue, and deadlines are raised apart.

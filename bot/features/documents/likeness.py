@@ -15,6 +15,8 @@ _CORRECTED = re.compile(
     rf"(?P<new>{_SUM.pattern}) ?\S{{0,4}}[ ,(]+(?:not|instead of|ne|místo|nie|zamiast) "
     rf"(?P<old>{_SUM.pattern})"
 )
+_TIMES = re.compile(r"(?:\d ?[x×*]|times) ?$")
+_BUT = re.compile(r" ?\w{0,4}[ ,]*\b(?:but|ale|nýbrž|tylko|lecz)\b")
 
 
 def is_for(own: Row, offered: Row) -> bool:
@@ -33,11 +35,13 @@ def has_same_sum(own: Row, offered: Row) -> bool:
 
 def correction_in(own: str, offered: str) -> tuple[str, str] | None:
     """Returns the offered text's sum, and the one that "3,600 (not 4,800)" puts in its place."""
-    for found in _CORRECTED.finditer(own):
-        for old in _SUM.findall(offered):
-            if _sums(old) == _sums(found["old"]):
-                return old, found["new"]
-    return None
+    first = _SUM.search(own)
+    found = _CORRECTED.match(own, first.start()) if first else None
+    # "2 x 1,800" is no sum yet, and in "flat 204, not 4,800 but 3,600" the new one follows.
+    if found is None or _TIMES.search(own[: found.start()]) or _BUT.match(own, found.end()):
+        return None
+    olds = (one for one in _SUM.findall(offered) if _sums(one) == _sums(found["old"]))
+    return next(((old, found["new"]) for old in olds), None)
 
 
 def is_spoken_of(row: Row, said: set[str]) -> bool:

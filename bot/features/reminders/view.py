@@ -74,7 +74,7 @@ class ReminderView(TaskView):
                 noted=self._reminders.rang_late_on(one) if is_unanswered else None,
                 form=self.form(one),
                 rings_itself=True,
-                is_routine=bool(one.rule) or is_routine or is_heads_up,
+                is_routine=bool(one.rule) or is_routine,
                 returns_silently=is_heads_up,
             )
 

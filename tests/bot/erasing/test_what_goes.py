@@ -500,19 +500,25 @@ async def test_a_record_of_everyday_words_goes_from_the_notes_of_later_talks(
 
 
 @needs("reminders")
-async def test_what_is_to_be_kept_is_not_known_by_one_word(tell, remember, parts):
-    texts = ("Call mum", "Rash cream before mum comes")
+@pytest.mark.parametrize(
+    ("keep", "kept"),
+    [("the reminder to call mum", "Call mum"), ("the dentist appointment", "Dentist at 3")],
+)
+async def test_what_is_to_be_kept_is_the_record_that_fits_best(tell, remember, parts, keep, kept):
+    texts = ("Call mum", "Rash cream before mum comes", "Dentist at 3")
     reminders = (call("remind", text=one, when="3d") for one in texts)
     fact = remember("Skin", "Has shingles", "I have shingles")
     await tell("I have shingles, remind me of mum", together(fact, *reminders), "Ok.")
-    plan = await parts.eraser.plan(Request("Skin", keep="the reminder to call mum"))
-    assert [one.text for one in plan.found if not one.is_ticked] == ["Call mum"]
+    plan = await parts.eraser.plan(Request("Skin", keep=keep))
+    assert [one.text for one in plan.found if not one.is_ticked] == [kept]
 
 
 @needs("tracks")
-async def test_a_round_reading_of_somebody_elses_stays(tell, erase, rada):
+async def test_a_round_reading_goes_where_it_was_retold_and_somebody_elses_stays(tell, erase, rada):
     rada.bound("coach", "tools: [track]")
     await tell("BP 120/80", call("track", series="blood pressure", value="120/80", quote="120/80"))
     await tell("Mum was at the doctor. Her reading was 120/80.", "Good.")
+    await tell("Any advice?", "Your 120/80 is fine.", entry="Praised their 120/80.")
     await erase("blood pressure")
+    assert traces(rada.home, "Your 120/80", "their 120/80") == []
     assert "Her reading was 120/80" in rada.read("state/conversations/*/*")

@@ -476,13 +476,25 @@ async def test_a_reworded_repeat_shows_its_old_words_nowhere(app, use, live, pho
 
 
 @needs("files")
-async def test_after_a_card_it_asks_about_the_advisors_own_deadline_too(
-    app, promise, rada, phone, model
+@pytest.mark.parametrize("days", [0, 1])
+async def test_after_a_card_it_asks_about_the_advisors_own_deadline_of_an_earlier_day(
+    app, promise, rada, phone, model, clock, days
 ):
     promise("Send the quote to Bilkova", "by 2027-03-25")
+    clock.at += days * 86400
     rada.write("workspaces/coach/artifacts/old.md", "Old")
     model.script(call("delete_files", paths=["artifacts/old.md"]))
     await phone.choose(await phone.ask("Deal with Bilkova"), "Approve")
     await app.until_answered()
-    question = (await phone.unread())[-1]
-    assert question.is_quiet and question.body.startswith("Is this done?")
+    questions = [one for one in await phone.unread() if one.body.startswith("Is this done?")]
+    assert [one.is_quiet for one in questions] == [True] * days
+
+
+async def test_a_heads_up_is_in_the_next_brief_and_soon_leaves_it(app, use, live, rada):
+    rada.configure(briefs={"morning": "08:00"})
+    use("remind", text="Pay the tax today", when="2027-03-10T11:00")
+    use("remind", text="Water the fern", when="2027-03-15T11:00")
+    await live("2027-03-10T11:00")
+    (first,) = await live("2027-03-11T08:00")
+    (later,) = await live("2027-03-15T08:00")
+    assert "Pay the tax" in first.body and "Pay the tax" not in later.body

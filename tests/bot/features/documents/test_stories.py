@@ -301,6 +301,9 @@ async def test_its_advisor_hears_of_a_far_deadline_when_the_person_speaks_of_it(
     [
         ("finance", "Top up the deposit by 3,600 CZK (not 4,800)", "3,600"),
         ("finance", "Move 1,500 to savings for the deposit, not the whole 4,800", "4,800"),
+        ("finance", "Top up the deposit for flat 204, not 4,800 but 3,600", "4,800"),
+        ("finance", "Top up the deposit by 3,600, ref 556677 (not 4,800)", "4,800"),
+        ("finance", "Top up the deposit by 2 x 1,800 instead of 4,800", "4,800"),
         ("coach", "Top up the deposit by 3,600 (not 4,800)", "4,800"),
     ],
 )
