@@ -257,10 +257,10 @@ class Cards:
             if approval.status == "settled":
                 self.drop_expired(approval)
                 continue
-            calls = load_calls(approval.call)
-            self._forget(approval, calls)
+            for call in load_calls(approval.call):
+                self._give_up(approval, call, "replace")
+                notes.append(PROMPTS["edited away"].format(tool=call.name))
             self.close(approval, tr("✏️ You edited your message, so this was not done."))
-            notes += [PROMPTS["edited away"].format(tool=call.name) for call in calls]
         return list(dict.fromkeys(notes))
 
     def _messages_of(self, turn: int, talk: Conversation) -> list[str]:
@@ -268,16 +268,15 @@ class Cards:
         if earlier := self.store.approvals.of_turn(turn):
             return payloads.load(earlier[0].card, _Card).messages
         question = self.store.notes.get(LAST_QUESTION, talk.id)
-        asked = (one.incoming for one in question.messages) if question else ()
-        return [one.first_key or one.key for one in asked]
+        return question.keys if question else []
 
-    def _forget(self, approval: Approval, calls: Sequence[ToolCall]) -> None:
-        for call in calls:
-            self.audit(self._conversation(approval), call, "replace")
-            self.pin(approval.turn, call, "")
+    def _give_up(self, approval: Approval, call: ToolCall, decision: str) -> None:
+        self.audit(self._conversation(approval), call, decision)
+        self.pin(approval.turn, call, "")
 
     def _leave_out(self, approval: Approval, replaced: list[ToolCall]) -> None:
-        self._forget(approval, replaced)
+        for call in replaced:
+            self._give_up(approval, call, "replace")
         calls = load_calls(approval.call)
         if len(replaced) == len(calls):
             self.close(approval, phrases.REPLACED())
@@ -347,8 +346,7 @@ class Cards:
             talk = self._conversation(approval)
             instead = []
             for call in load_calls(approval.call):
-                self.audit(talk, call, "expire")
-                self.pin(approval.turn, call, "")
+                self._give_up(approval, call, "expire")
                 expired = CardExpired(talk, call.id, call.name, call.valid_arguments() or {})
                 instead.append("".join(self.registry.emit(expired)))
             nothing = _NOTHING_ELSE() if any(instead) else tr("⌛ Expired. Nothing was done.")

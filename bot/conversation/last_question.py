@@ -51,6 +51,11 @@ class LastQuestion(Struct):
     """That advisor has told this one so much, with the person's tap."""
 
     @property
+    def keys(self) -> list[str]:
+        """An edited message goes by the key of its first version."""
+        return [one.incoming.first_key or one.incoming.key for one in self.messages]
+
+    @property
     def batch(self) -> list[Received]:
         return [
             Received(

@@ -206,8 +206,7 @@ class Passer:
         return notes, said
 
     def _noted(self, talk: Conversation, colleague: Persona, question: LastQuestion) -> list[str]:
-        keys = (one.incoming.first_key or one.incoming.key for one in question.messages)
-        texts = [text for key in keys for text in self.notebook.receipts_of(key)]
+        texts = [text for key in question.keys for text in self.notebook.receipts_of(key)]
         is_hidden = not (talk.shared and colleague.shared_memory) or (
             colleague.can_publish and is_kept_from_publishers(self._home, talk.persona)
         )

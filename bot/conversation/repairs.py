@@ -4,6 +4,7 @@ import re
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
+from typing import TypeGuard
 
 from bot.conversation import compaction, envelope
 from bot.conversation.envelope import PROMPTS
@@ -68,14 +69,14 @@ def has_new_pictures(messages: Sequence[Message]) -> bool:
     return any(map(has_pictures, unanswered))
 
 
-def has_pictures(message: Message) -> bool:
+def has_pictures(message: Message) -> TypeGuard[UserMessage]:
     return isinstance(message, UserMessage) and bool(message.pictures)
 
 
 def _without_pictures(message: Message) -> Message:
     if isinstance(message, ToolResult):
         return replace(message, pictures=())
-    if not (isinstance(message, UserMessage) and message.pictures):
+    if not has_pictures(message):
         return message
     text = f"{envelope.context(PROMPTS['blind'])}\n{message.text}"
     return replace(message, text=text, pictures=())

@@ -68,20 +68,21 @@ class Grouper:
 
     def _would_hold_up_the_answer(self, asking: list[Paused], calls: Sequence[ToolCall]) -> bool:
         """The person has asked something, and a card for a note or a look would end the turn."""
+        if not self._is_unanswered(asking, calls):
+            return False
+        earlier = self.actor.history.outcomes_since_question()
+        was_put_off = any(is_put_off(result) for _, result in earlier)
+        if all(one.ask.is_for_a_look for one in asking):
+            return not was_put_off
         tools = self.actor.registry.tools()
         on_card = {one.call.id for one in asking}
         is_note = all(
             one.call.name in tools and tools[one.call.name].is_bookkeeping for one in asking
         )
-        is_unanswered = self._is_unanswered(asking, calls)
-        earlier = self.actor.history.outcomes_since_question()
-        if all(one.ask.is_for_a_look for one in asking):
-            return is_unanswered and not any(is_put_off(result) for _, result in earlier)
         reads = any(c.id not in on_card and not is_plain(c.name, tools) for c in calls)
         has_read = any(not is_plain(call.name, tools) for call, _ in earlier)
         is_asked = has_read or "?" in self.actor.history.question()
-        reads |= is_asked and not any(is_put_off(result) for _, result in earlier)
-        return is_note and reads and is_unanswered
+        return is_note and (reads or (is_asked and not was_put_off))
 
     def _is_unanswered(self, asking: list[Paused], calls: Sequence[ToolCall]) -> bool:
         """Says whether an answer could stand beside the calls, and none does."""

@@ -151,8 +151,8 @@ class Offers:
         # Only then has the reminder the same audience as the deadline, whatever the settings.
         same = (one for one in own if one.origin.owner == row.origin.owner and one.is_open)
         for one in same:
-            sums = likeness.correction_in(one.text, row.text)
-            if sums and _is_covered(row, [one], likeness.has_same_sum):
+            is_for_it = _is_covered(row, [one], likeness.has_same_sum)
+            if is_for_it and (sums := likeness.correction_in(one.text, row.text)):
                 old, new = sums
                 text = thing.text.replace(old, new)
                 return replace(thing, text=tr("{text} (the sum is your reminder's)", text=text))
@@ -161,8 +161,11 @@ class Offers:
     def notes_for(self, start: TurnStart) -> list[str]:
         """Terms change long before their day, and only the document's advisor can say so."""
         rows = [one for one in self._rows() if one.origin.persona == start.persona.name]
-        far = [one for one in rows if handle_of(one) and one.day and one.day > self._today + _AHEAD]
-        said = main_stems(start.text) if far else set()
+        in_sight = self._today + _AHEAD
+        far = [one for one in rows if handle_of(one) and one.day and one.day > in_sight]
+        if not far:
+            return []
+        said = main_stems(start.text)
         audience = Audience(self.view.messenger.home, start.persona)
         meant = (one for one in far if likeness.is_spoken_of(one, said))
         things = (self.deadlines.open_thing(one) for one in meant if self._is_still_set(one))

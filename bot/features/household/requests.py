@@ -15,7 +15,7 @@ from bot.core.erasing.words import Words, plain_form, sentences_of
 from bot.core.events import MarkedDone, OpenWanted
 from bot.core.open_things import OpenThing
 from bot.core.pages import Item
-from bot.core.records.book import Collection
+from bot.core.records.book import Book, Collection
 from bot.core.records.record import Origin, id_for
 from bot.core.records.rows import COPIED, Row, Status, TaskList, as_text
 from bot.core.records.task_view import when as day_in_words
@@ -139,8 +139,7 @@ class Requests(SharedView):
         if deed.verb == "accept":
             self.common.seen(tag_of(row))
             own = replace(row, id=_own_id(tag_of(row)), origin=Origin(), file="", marks=(COPIED,))
-            book = self.rada.book(PROMISES if _PROMISE in row.marks else REMINDERS)
-            book.put(replace(own, text=self.attributed(row)))
+            self._own_book(row).put(replace(own, text=self.attributed(row)))
         status: Status = "done" if deed.verb == "accept" else "dropped"
         answered = replace(row, status=status, closed=self.rada.clock.now().date())
         self.book.put(answered)
@@ -213,13 +212,16 @@ class Requests(SharedView):
     def has_accepted(self) -> bool:
         return any(self.is_settled(one) and not self.common.is_mine(one) for one in self.visible())
 
+    def _own_book(self, row: Row) -> Book[Row]:
+        """An accepted request has its copy there."""
+        return self.rada.book(PROMISES if _PROMISE in row.marks else REMINDERS)
+
     def _progress(self, row: Row) -> str:
         """Only whoever has accepted it knows. A row that has left their file changes nothing."""
         known = value_of(row, _PROGRESS)
         if _REPORTS not in row.marks or row.status != "done" or self.common.is_mine(row):
             return known
-        own = self.rada.book(PROMISES if _PROMISE in row.marks else REMINDERS)
-        copy = own.find(_own_id(tag_of(row)))
+        copy = self._own_book(row).find(_own_id(tag_of(row)))
         if copy and copy.status == "done":
             return _KEPT
         return _REOPENED if copy and known else known

@@ -138,8 +138,8 @@ class Alarm:
             return  # Another process has done it, or the person has changed the row.
         rung = _occurrence(reminder)
         if reminder.rule:
-            for older in self.reminders.unanswered():
-                if series_mark(reminder) in older.marks and older.id != rung.id:
+            for older in self.reminders.ringings_of(reminder):
+                if older.id != rung.id:
                     self.reminders.close(older, "dropped")  # Its message says why.
                     self._remove(older)
         self.reminders.book.put(rung)

@@ -43,6 +43,10 @@ class Reminders:
         rows = self.book.all() if rows is None else rows
         return sorted((one for one in rows if one.is_open and has_rung(one)), key=self._order)
 
+    def ringings_of(self, series: Row) -> list[Row]:
+        """Returns that repeating one's rings that are still open."""
+        return [one for one in self.unanswered() if series_mark(series) in one.marks]
+
     def add(self, reminder: Row, chat: str) -> list[Change]:
         self.set_chat(reminder, chat)
         return self.book.put(reminder)

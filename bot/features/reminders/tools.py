@@ -13,7 +13,7 @@ from bot.core.records.rows import Row, as_text
 from bot.core.times import MORNING
 from bot.core.tools import Action, ToolContext, ToolError
 from bot.core.undo import Notebook, said_at
-from bot.features.reminders.book import REMINDERS, Reminders, has_rung, scheduled, series_mark
+from bot.features.reminders.book import REMINDERS, Reminders, has_rung, scheduled
 from bot.gate.rules import Effects
 from bot.memory.audience import is_wider
 from bot.support.languages import tr
@@ -86,7 +86,9 @@ class Setter:
         effects = Effects(Level.WRITE, is_lasting_memory=True, is_own_words=is_named)
 
         def cancel() -> str:
-            changes = self.reminders.close(old, "dropped") + self._drop_ringings(old)
+            changes = self.reminders.close(old, "dropped")
+            for rung in self.reminders.ringings_of(old):
+                changes += self.reminders.close(rung, "dropped")
             said = tr("Cancelled: {text}", text=plain(old.text))
             self.notebook.announce(context, said, changes, source)
             return f"Cancelled {named}."
@@ -150,16 +152,11 @@ class Setter:
         )
         return Action(effects, summary, move, block(new.text), is_internal=True)
 
-    def _drop_ringings(self, series: Row) -> list[Change]:
-        own = [one for one in self.reminders.unanswered() if series_mark(series) in one.marks]
-        return [change for one in own for change in self.reminders.close(one, "dropped")]
-
     def _replace(self, old: Row, new: Row) -> list[Change]:
         """A repeat's ring that is still open would go on showing the old words."""
         changes = self.reminders.book.put(new)
-        for one in self.reminders.unanswered() if new.text != old.text else ():
-            if series_mark(old) in one.marks:
-                changes += self.reminders.book.put(replace(one, text=new.text, origin=new.origin))
+        for one in self.reminders.ringings_of(old) if new.text != old.text else ():
+            changes += self.reminders.book.put(replace(one, text=new.text, origin=new.origin))
         return changes
 
     def _ask_if_done(self, context: ToolContext, reminder: Row) -> Action:

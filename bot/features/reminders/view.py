@@ -53,7 +53,6 @@ class ReminderView(TaskView):
         for one in rows:
             is_routine = is_from_a_repeat(one) and not _is_rare(one, following)
             is_unanswered = has_rung(one) and not is_routine
-            is_heads_up = has_rung(one) and bool(_OF_THE_MOMENT.search(one.text))
             if event.only_deadlines and not is_unanswered:
                 continue
             moment = self._reminders.moment(one)
@@ -61,6 +60,7 @@ class ReminderView(TaskView):
             is_due_again = not due_today.isdisjoint(series_of(one))
             if is_due_again and moment and (today - moment.date()).days > 1:
                 continue
+            is_heads_up = has_rung(one) and bool(_OF_THE_MOMENT.search(one.text))
             yield OpenThing(
                 key=f"reminder:{one.id}",
                 text=self.item(one).text,
