@@ -37,6 +37,10 @@ FAULTS = (
 _RULES = ("tools: [edit_file, dead.*]", "confirm: {paths: [artifacts]}")
 _PAGE = "state/pages/coach.md"
 _ROW = r'- \*\*Fact \d+\*\*: Kept\. "do-remember-\d+" \([\d-]+, \[\[[\dT-]+\]\]\)'
+_SENT_ONCE = re.compile(
+    r"(?m)ack-\d+|^⏰ Ring \d+|[:·] Ring \d+|Fact \d+|^May I edit \d+ in artifacts\?|Over \d+"
+)
+"""A ring and a card begin their line. The list of what is still open rightly names them again."""
 
 
 def _secret(number):
@@ -441,10 +445,7 @@ class Simulation:
         texts = "\n".join(message.text for message in shown)
         copies = {}
         for message in (one for one in shown if "restored from a backup" not in one.text):
-            for mark in re.findall(
-                r"(?m)ack-\d+|^⏰ Ring \d+|[:·] Ring \d+|Fact \d+|edit \d+ in artifacts\?|Over \d+",
-                message.text,
-            ):
+            for mark in _SENT_ONCE.findall(message.text):
                 copies.setdefault(mark, []).append(message.id)
         repeated = [number for ids in copies.values() for number in ids[:-1]]
         excused = self.unknowable | self.telegram.dropped

@@ -77,7 +77,8 @@ def _in_a_line(text: str) -> str:
     """The details lose their marks, since the cut may fall between two of them."""
     question, _, details = text.partition("\n\n")
     lines = (re.sub(r"^- |[`*\\]", "", one) for one in details.splitlines())
-    start = shorten(" · ".join(filter(None, lines)), 80, placeholder="…")
+    joined = " · ".join(filter(None, lines)).replace(": · ", ": ")
+    start = shorten(joined, 80, placeholder="…")
     return f"{question[:200]} {plain(start)}".strip()
 
 
