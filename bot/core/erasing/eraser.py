@@ -12,7 +12,7 @@ from pathlib import Path
 
 from bot.core.commits import Committer
 from bot.core.common_events import SharedAsked
-from bot.core.erasing import jobs, past, planner, present, shared, tombstones
+from bot.core.erasing import findings, jobs, past, planner, present, shared, tombstones
 from bot.core.erasing.cutter import Cutter
 from bot.core.erasing.database import Scrubber, drop_unused_copies
 from bot.core.erasing.erasure import Erasure, path_key
@@ -233,7 +233,7 @@ class Eraser:
                     plan.unread.remove(path)
                     if sentence := next(finder.sentences_in(text), ""):
                         is_trash = path.startswith(TRASH)
-                        plan.found.append(planner.document_found(root, path, sentence, is_trash))
+                        plan.found.append(findings.document_found(root, path, sentence, is_trash))
 
         with suppress(TimeoutError):
             async with asyncio.timeout(_READING_SECONDS):
