@@ -77,6 +77,12 @@ class Registry:
         return [one for one in self.books.values() if not one.collection.is_unstamped]
 
     @property
+    def shared_books(self) -> list[Book[Any]]:
+        """Returns those that all advisors look into, but for the memory and the shelf."""
+        books = (one for one in self.stamped_books if one.collection.pattern.startswith("state/"))
+        return [one for one in books if not (one.collection.is_memory or one.collection.is_large)]
+
+    @property
     def views(self) -> list[View[Any]]:
         return [view for feature in self.features for view in feature.views]
 

@@ -1,7 +1,7 @@
 """Reads dates as people and banks write them, in English, Czech and Polish.
 
 `readings` takes a text that is one date, `leading` a heading that begins with one, `named_in` a
-question that mentions one, and `span` an ISO day, month or year.
+question that mentions one, `days_in` any text, and `span` an ISO day, month or year.
 """
 
 import calendar
@@ -46,6 +46,9 @@ _CLOCK_IN_HEADING = (
     r"(?:[T ,]+(?P<hour>\d\d?)[-:](?P<minute>\d\d)(?:[-:](?P<second>\d\d)(?:-\d+)?)?"
     rf"{_HALF_OF_DAY})?"
 )
+# A conversation's ID is no mention of its day.
+_ISO_DAY = re.compile(r"\b\d{4}-(\d\d)-(\d\d)(?!t\d\d-)")
+_DOTTED_DAY = re.compile(r"(?<![\d.])(\d\d?)\. ?(\d\d?)\.")
 _TOLD_WITHIN = timedelta(days=7)
 
 
@@ -129,6 +132,17 @@ def named_in(question: str, today: date) -> Period | None:
                 period = span("-".join(str(part) for part in parts if part))
                 return period._replace(is_any_year=not found["year"])
     return None
+
+
+def days_in(text: str) -> set[tuple[int, int]]:
+    """Returns the month and the day of each date that the text mentions."""
+    text = fold(text)
+    found = {(int(month), int(day)) for month, day in _ISO_DAY.findall(text)}
+    found |= {(int(month), int(day)) for day, month in _DOTTED_DAY.findall(text)}
+    for month, form in enumerate(_mentions(), start=1):
+        days = (one["before"] or one["after"] for one in form.finditer(text))
+        found |= {(month, int(day)) for day in days if day}
+    return found
 
 
 def _moment(parts: dict[str, str], usual_year: int = 0) -> date | None:

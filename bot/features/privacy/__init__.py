@@ -22,6 +22,7 @@ from bot.features.privacy import told
 from bot.features.privacy.handover import HAND_OVER, Handover
 from bot.features.privacy.overlap import Overlap
 from bot.features.privacy.private import Keeper
+from bot.features.privacy.retelling import Retelling
 from bot.features.privacy.sharing import SHARE, Sharing
 from bot.features.privacy.subjects import Subjects
 from bot.support.languages import phrase
@@ -32,6 +33,7 @@ def feature(rada: Context) -> Feature:
     sharing = Sharing(rada.messenger, rada.registry)
     keeper = Keeper(rada.messenger, rada.registry, rada.opener, subjects, sharing)
     overlap = Overlap(rada.home, rada.store, rada.recall, rada.registry)
+    retelling = Retelling(rada.home, rada.store, rada.recall, rada.registry)
     handover = Handover(rada.messenger, rada.recall)
     keep_private = tool(keeper.keep_private, lambda persona: persona.is_heard)
     about = phrase("Keep this conversation from the other advisors")
@@ -49,6 +51,6 @@ def feature(rada: Context) -> Feature:
             on(SeveralAsked, keeper.on_council),
             on(RecallAsked, handover.offer),
             on(TextWouldLeave, overlap.warning),
-            on(EntryWritten, overlap.private_sentences),
+            on(EntryWritten, retelling.private_sentences),
         ],
     )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from bot.core.events import EntryWritten, TextWouldLeave
+from bot.core.events import TextWouldLeave
 from bot.core.registry import Registry
 from bot.home.home import Home
 from bot.memory import values
@@ -19,13 +19,11 @@ from bot.support.markup import plain
 from state import logs
 from state.pages import Row
 from state.search_query import Hit, Matcher, Scope
-from state.stems import SENTENCE, main_stems
+from state.stems import main_stems
 from state.store import Store
 
 _MOST_TERMS = 60
-_MOST_PASSAGES = 200
-_RETOLD = 3
-"""A sentence with this many words of one private passage retells it."""
+MOST_PASSAGES = 200
 _PLAIN_NUMBER = re.compile(r"\d\d?|(19|20)\d\d|100|.*[:-].*")
 
 
@@ -41,9 +39,7 @@ class Overlap:
         is_closed = cache(self._is_closed)
         records = [
             f"{record.summary}\n{record.words}"
-            for book in self.registry.stamped_books
-            if book.collection.pattern.startswith("state/") and not book.collection.is_memory
-            if not book.collection.is_large
+            for book in self.registry.shared_books
             for record in book.all()
             if record.origin.is_private or is_closed(record.origin.persona)
         ]
@@ -52,12 +48,6 @@ class Overlap:
             return ""
         words = ", ".join(f"“{plain(word)}”" for word in list(dict.fromkeys(shared))[:5])
         return tr("⚠️ It shares {words} with something private or sensitive.", words=words)
-
-    async def private_sentences(self, event: EntryWritten) -> list[str]:
-        """An advisor remembers its private conversations, and must not retell them to all."""
-        talk = event.conversation
-        said = main_stems("\n".join(one.words for one in self.store.conversations.sources(talk.id)))
-        return await asyncio.to_thread(lambda: list(self._retold(event.text, talk.persona, said)))
 
     def _names(self) -> set[str]:
         """Returns the stems of the person's names and the household's, which give nothing away."""
@@ -82,7 +72,7 @@ class Overlap:
         matcher = Matcher(self.recall.index)
 
         def is_secret(hit: Hit) -> bool:
-            return hit.kind != "instruction" if hit.owner in closed else _is_private(hit)
+            return hit.kind != "instruction" if hit.owner in closed else is_said_in_private(hit)
 
         noted = main_stems(records)
         names = self._names()
@@ -91,33 +81,14 @@ class Overlap:
         ]:
             for stem in list(main_stems(word) - names)[:1]:
                 if stem in noted or any(
-                    map(is_secret, matcher.holding({stem}, scope, _MOST_PASSAGES))
+                    map(is_secret, matcher.holding({stem}, scope, MOST_PASSAGES))
                 ):
                     yield word
-        for figure, written in list(_figures(text).items())[:_MOST_TERMS]:
-            hits = matcher.with_digits(figure.replace(".", ""), scope, _MOST_PASSAGES)
+        for figure, written in list(figures(text).items())[:_MOST_TERMS]:
+            hits = matcher.with_digits(figure.replace(".", ""), scope, MOST_PASSAGES)
             texts = (records, *(hit.text for hit in hits if is_secret(hit)))
-            if any(figure in _figures(one) for one in texts):
+            if any(figure in figures(one) for one in texts):
                 yield written
-
-    def _retold(self, entry: str, persona: str, said: set[str]) -> Iterator[str]:
-        self.recall.catch_up(patience=5)
-        owner = self.recall.index.owners().get(f"own:{persona}")
-        if owner is None:
-            return
-        matcher = Matcher(self.recall.index)
-        scope = Scope((owner,))
-        for sentence in SENTENCE.findall(entry):
-            stems = main_stems(sentence) - said
-            found = (
-                hit for stem in stems for hit in matcher.holding({stem}, scope, _MOST_PASSAGES)
-            )
-            shared = [stems & main_stems(hit.text) for hit in set(filter(_is_private, found))]
-            if shared:
-                words = rarity.rare_words(sentence, self.home.settings.language)
-                rare = main_stems(" ".join(words))
-                if any(len(some) >= _RETOLD or some & rare for some in shared):
-                    yield sentence
 
     def _is_closed(self, persona: str) -> bool:
         """Says whether all that the persona was told is private or sensitive."""
@@ -125,12 +96,12 @@ class Overlap:
         return is_name and (is_sensitive(self.home, persona) or is_private(self.home, persona))
 
 
-def _is_private(hit: Hit) -> bool:
+def is_said_in_private(hit: Hit) -> bool:
     """The person's words have their advisor alone for an owner only in a private conversation."""
     return hit.kind == "said" and hit.source.endswith("the person said")
 
 
-def _figures(text: str) -> dict[str, str]:
+def figures(text: str) -> dict[str, str]:
     """Returns each telling number, with the way that it is written."""
     numbers = (one for one in values.tokens(text) if one.is_number)
     found = {figure: one.written for one in numbers for figure in one.terms}

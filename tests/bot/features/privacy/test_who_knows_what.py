@@ -110,6 +110,31 @@ async def test_what_follows_in_it_is_private_too_and_the_next_conversation_is_no
     assert "Sold three chairs." in rada.stream and "slivovitz" not in rada.stream
 
 
+@needs("reminders")
+@pytest.mark.parametrize(
+    ("sentence", "is_kept"),
+    [
+        ("The chapel job brings 6,500 CZK.", False),
+        ("The chapel job is on 14 May.", False),
+        ("Chapel job: 2027-05-14.", False),
+        ("The invoice is due on May 21st.", False),
+        ("The strings cost 1,200 CZK.", True),
+        ("The dentist is on 14 May.", True),
+        ("The chapel job was offered on 10 March.", True),
+    ],
+)
+async def test_an_entry_retells_no_sum_and_no_day_of_a_private_conversation(
+    talk, close, rada, sentence, is_kept
+):
+    reminder = call("remind", text="Invoice", when="2027-05-21T09:00")
+    await talk("/private chapel is 14.5. now, for 6500. Strings were 1200", reminder, "Good.")
+    await close()
+    await talk("I bought strings for the chapel job, 1200", "Good.")
+    await close(f"Bought strings. {sentence}")
+    assert "Bought strings." in rada.stream
+    assert (sentence in rada.stream) == is_kept
+
+
 @pytest.mark.parametrize(
     ("text", "is_private"),
     [
