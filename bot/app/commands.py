@@ -77,7 +77,7 @@ def basics(p: Parts) -> Feature:
             Command(
                 "grants",
                 phrase("Show and revoke what you allowed with Always"),
-                p.cards.show_grants,
+                p.cards.always.show,
                 40,
             ),
             Command("usage", phrase("Show today's tokens"), p.spend.show, 60),

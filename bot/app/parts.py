@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 from bot.api.context import Context
+from bot.conversation.always import Always
 from bot.conversation.cards import Cards
 from bot.conversation.closer import Closer
 from bot.conversation.filer import Filer
@@ -95,7 +96,8 @@ class Parts:
         self.personas = personas = Personas(home, store, self.topics, self.skills)
 
         self.spend = Spend(home, store, clock, messenger)
-        self.cards = Cards(home, store, clock, messenger, registry)
+        always = Always(home, store, clock, messenger)
+        self.cards = Cards(home, store, clock, messenger, registry, always)
         self.shelf = Keeper(home, store, CardBook(home, store))
         quotes = Quotes(home, store, registry)
         self.filer = Filer(

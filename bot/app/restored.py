@@ -269,7 +269,7 @@ class Grants:
                 lines[payloads.dump(grant)] = tr(
                     "{persona}: Always for {scope}",
                     persona=plain(self.parts.home.title(grant.persona)),
-                    scope=self.parts.cards.describe(grant),
+                    scope=self.parts.cards.always.describe(grant),
                 )
         return lines
 

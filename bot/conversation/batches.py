@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from bot.conversation.cards import exact_text, is_long, shown_details
+from bot.conversation.card_text import exact_text, is_long, shown_details
 from bot.conversation.envelope import PROMPTS
 from bot.conversation.history import tell
 from bot.core import details, phrases

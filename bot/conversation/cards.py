@@ -1,14 +1,15 @@
 """Code writes each approval card from the real arguments. The model never does."""
 
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
-from pathlib import Path
 
 from msgspec import Struct, structs
 
+from bot.conversation.always import Always
+from bot.conversation.card_text import as_one, is_long, shown_details
 from bot.conversation.envelope import PROMPTS
 from bot.conversation.history import dump_calls, load_calls
 from bot.conversation.last_question import LAST_QUESTION
@@ -16,7 +17,6 @@ from bot.conversation.limits import carry_on
 from bot.core import details, phrases
 from bot.core.buttons import ButtonHandler, ButtonKind, Press
 from bot.core.events import CardExpired
-from bot.core.feature import Call
 from bot.core.inbox_items import Resume
 from bot.core.messenger import Messenger
 from bot.core.received import again
@@ -24,12 +24,12 @@ from bot.core.redo import is_new_version
 from bot.core.registry import Registry
 from bot.core.tools import Action, Tool, ToolContext
 from bot.core.wishes import FOLLOWS_LINKS
-from bot.gate.rules import WIKI, Ask, narrowest_grant, outlasts_untrusted
+from bot.gate.rules import Ask, narrowest_grant, outlasts_untrusted
 from bot.home.home import Home
 from bot.models.base import ToolCall
 from bot.support.clock import Clock
 from bot.support.languages import phrase, tr
-from bot.support.markup import code, first_lines, plain
+from bot.support.markup import code
 from bot.support.wording import file_name, paragraphs
 from channels.base import Button, ChatId, Outgoing
 from state import files, payloads
@@ -44,7 +44,6 @@ _APPROVE = ButtonKind("approve", str)
 _DENY = ButtonKind("deny", str)
 _ALWAYS = ButtonKind("always", str)
 _LINKS = ButtonKind("links", str)
-_REVOKE = ButtonKind("revoke", str)
 _PINS = Note("pins", str)
 HELD = "held"
 """An approval from before a restore has this fingerprint, so that its call asks anew."""
@@ -53,14 +52,9 @@ AGAIN = "again"
 """An expired approval has this one once the person wants its card again."""
 _LINKS_WOULD = phrase("“For this task” also opens any link that a search or a page gives.")
 
-# A card is edited later, so it has to stay one message: under 4,096 units and 100 entities.
-_CARD_CHARACTERS = 1500
-_CARD_LINES = 30
 _CARD_RULE = phrase("Asking because {rule}.")
 _LEFT_OUT = phrase("🔄 Step {number} was replaced by a newer version, and is left out.")
 _NOTHING_ELSE = phrase("The other steps were not done.")
-_NO_GRANTS = phrase("Nothing is allowed with Always.")
-_REVOKED = phrase("Revoked: {scope}")
 
 
 class _Card(Struct):
@@ -97,41 +91,6 @@ def fingerprint(context: ToolContext, call: ToolCall, action: Action) -> str:
         *filter(None, [action.subject]),
     )
     return hashlib.sha256(ascii((facts, touched)).encode()).hexdigest()
-
-
-def is_long(text: str) -> bool:
-    return len(text) > _CARD_CHARACTERS or text.count("\n") > _CARD_LINES
-
-
-def shown_details(action: Action) -> str:
-    """Returns what the person reads, or its preview if it is so long that it is attached."""
-    if is_long(action.shown):
-        return f"{action.preview}\n\n{phrases.CARD_SEE_ABOVE()}".strip()
-    return action.shown
-
-
-def exact_text(context: ToolContext, action: Action) -> str:
-    """Returns the details, after each whole path that they do not have."""
-    paths = map(context.paths.shown, (*action.effects.reads, *action.effects.writes))
-    missing = [code(path) for path in dict.fromkeys(paths) if "/" in path]
-    missing = [path for path in missing if path not in action.details]
-    return "\n".join([*missing, action.details]).strip()
-
-
-def _as_one(context: ToolContext, actions: list[Action]) -> tuple[Action, str]:
-    """Returns what the card shows, and the exact text."""
-    if len(actions) == 1:
-        return actions[0], exact_text(context, actions[0])
-    titles = [f"**{n}.** {one.summary}" for n, one in enumerate(actions, start=1)]
-    steps = list(zip(titles, actions, strict=True))
-    whole = replace(
-        actions[0],
-        summary=tr("take these steps ({count})", count=len(actions)),
-        wording=paragraphs(*(f"{title}\n{one.shown}".strip() for title, one in steps)),
-        preview=first_lines(titles),
-    )
-    exact = (f"{title}\n{exact_text(context, one)}".strip() for title, one in steps)
-    return whole, paragraphs(*exact)
 
 
 def key_of_details(approval: Approval) -> str:
@@ -172,16 +131,17 @@ class Cards:
     clock: Clock
     messenger: Messenger
     registry: Registry
+    always: Always
 
     def handlers(self) -> list[ButtonHandler]:
         decisions = (kind.handled_by(self._decide) for kind in (_APPROVE, _DENY, _ALWAYS, _LINKS))
         exact = details.DETAILS.handled_by(partial(details.show, self.messenger))
-        return [*decisions, _REVOKE.handled_by(self._revoke), exact]
+        return [*decisions, self.always.handler(), exact]
 
     def open(self, turn: int, asked: Sequence[Paused]) -> str:
         """Opens one card for a reply's calls. Returns its question and details, for the log."""
         context = asked[0].context
-        action, exact = _as_one(context, [one.action for one in asked])
+        action, exact = as_one(context, [one.action for one in asked])
         persona = context.persona
         rules = "; ".join(list(dict.fromkeys(one.ask.rule for one in asked if one.ask.rule))[:4])
         question = phrases.CARD(summary=action.summary)
@@ -191,7 +151,7 @@ class Cards:
         grants = {_grant_for(one) for one in asked}
         grant = grants.pop() if len(grants) == 1 else None
         if grant:
-            scope = self.describe(grant, file_name)
+            scope = self.always.describe(grant, file_name)
             text += " " + tr("Always would allow {scope} from now on.", scope=scope)
         has_links = all(one.ask.is_grantable and one.action.effects.is_link for one in asked)
         if has_links:
@@ -368,14 +328,6 @@ class Cards:
         if turn := carry_on(self.messenger, self._conversation(approval), approval.turn, key):
             self.messenger.enqueue(key, Resume(ChatId(approval.chat), turn))
 
-    def show_grants(self, call: Call) -> None:
-        lines = []
-        buttons = []
-        for number, (name, grant) in enumerate(self.store.grants.all().items(), start=1):
-            lines.append(f"{number}. {plain(grant.persona)}: {self.describe(grant)}")
-            buttons.append(_REVOKE.button(tr("Revoke {number}", number=number), name))
-        self.messenger.say(call.chat, "\n".join(lines) or _NO_GRANTS(), buttons=buttons)
-
     def audit(self, talk: Conversation, call: ToolCall, decision: str, detail: str = "") -> None:
         arguments, detail = (self.home.redact(text)[:500] for text in (call.arguments, detail))
         at = self.clock.now().isoformat(timespec="seconds")
@@ -415,32 +367,6 @@ class Cards:
             self.messenger.say(chat, phrases.CARD_CLOSED())
             return None
         return carry_on(self.messenger, self._conversation(approval), approval.turn, approval.id)
-
-    def _revoke(self, press: Press[str]) -> None:
-        grant = self.store.grants.revoke(press.value)
-        if grant is None:
-            self.messenger.say(press.chat, phrases.CARD_CLOSED())
-            return
-        scope = self.describe(grant)
-        at = self.clock.now().isoformat(timespec="seconds")
-        self.store.audit.add(Decision(at, grant.persona, "", grant.tool, "", press.verb, scope))
-        self.messenger.say(press.chat, _REVOKED(scope=scope))
-
-    def describe(self, grant: Grant, name: Callable[[str], str] = code) -> str:
-        own = self.home.workspaces / grant.persona
-        folders = [
-            folder.relative_to(own) if folder.is_relative_to(own) else folder
-            for folder in map(Path, grant.folders)
-        ]
-        subjects = [] if grant.subject in ("", grant.tool) else [grant.subject]
-        scopes = [name(str(folder)[-200:]) for folder in folders]
-        scopes += [code(subject[:200]) for subject in subjects]
-        if grant.tool == WIKI:
-            return tr(
-                "additions and small changes to the notes in {vault}", vault=code(folders[0].name)
-            )
-        tool = code(grant.tool)
-        return tr("{tool} on {scopes}", tool=tool, scopes=", ".join(scopes)) if scopes else tool
 
     def _conversation(self, approval: Approval) -> Conversation:
         return self.store.conversations.get(self.store.turns.get(approval.turn).conversation)

@@ -200,7 +200,10 @@ class AdvisorsPage:
             if grant.persona == name
         )
         items = [
-            Item(self.cards.describe(grant), choices=[(tr("Revoke"), tap(CHAT, f"revoke:{key}"))])
+            Item(
+                self.cards.always.describe(grant),
+                choices=[(tr("Revoke"), tap(CHAT, f"revoke:{key}"))],
+            )
             for key, grant in own
         ]
         return Panel(tr("Allowed with Always"), items, tr("Nothing is allowed with Always."))
