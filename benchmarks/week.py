@@ -249,7 +249,8 @@ class Week:
             if order.both
             else "(Still working: look again.)" * bool(self.waiting())
         )
-        return "\n".join(filter(None, (self.for_person(order.guest), more))) or "(Nothing new.)"
+        phones = map(self.for_person, ("", *self.guests))
+        return "\n".join(filter(None, (*phones, more))) or "(Nothing new.)"
 
     def in_the_world(self, order: argparse.Namespace) -> str:
         first, *rest = order.words or [""]
