@@ -81,10 +81,12 @@ class Passer:
         passer = self._home.persona(talk.persona)
         colleague = self._home.persona(name)
         about = str(arguments.get("about", ""))
-        notes, said = self._earlier(history, question, passer, colleague, about)
         handed_over = about.strip() if result.text == _WITH_LEAVE else ""
+        notes, said = self._earlier(
+            history, question, passer, colleague, "" if handed_over else about
+        )
         if handed_over:
-            notes = [f"{PROMPTS['handed over']} {handed_over}"]
+            notes.append(f"{PROMPTS['handed over']} {handed_over}")
         with store.db.transaction():
             is_kept = self._is_kept(talk)
             self.opener.personas.choose(talk.chat, name)
@@ -173,8 +175,8 @@ class Passer:
         return talk.shared and colleague.shared_memory and own == other
 
     def _needs_leave(self, talk: Conversation, passer: Persona, colleague: Persona) -> bool:
-        """One that can publish gets a sensitive advisor's words only by the person's tap."""
-        is_guarded = colleague.can_publish and is_kept_from_publishers(self._home, passer.name)
+        """One that can publish is told what may be sensitive only by the person's tap."""
+        is_guarded = colleague.can_publish and roster.knows_guarded_things(self._home, passer)
         return is_guarded and self._is_open(talk, passer, colleague)
 
     def _earlier(

@@ -33,10 +33,18 @@ def each_colleague(home: Home, persona: Persona) -> Iterator[tuple[str, Role]]:
 def described(home: Home, persona: Persona) -> str:
     others = colleagues(home, persona)
     lines = [f"- {name}: {_about(role)}" for name, role in others.items()]
-    is_guarded = persona.is_heard and is_kept_from_publishers(home, persona.name)
-    if is_guarded and (names := ", ".join(_publishers(home, others))):
-        lines.append(_TEXTS["handing over"].format(names=names))
+    if knows_guarded_things(home, persona) and (names := ", ".join(_publishers(home, others))):
+        is_guarded = is_kept_from_publishers(home, persona.name)
+        lines.append(_TEXTS["handing over" if is_guarded else "passing along"].format(names=names))
     return "\n".join([_TEXTS["passing"], *lines]) if lines else ""
+
+
+def knows_guarded_things(home: Home, persona: Persona) -> bool:
+    """Says whether it may know something that an advisor who can publish must not."""
+    if not persona.is_heard:
+        return False
+    others = [] if persona.can_publish else colleagues(home, persona)
+    return any(is_kept_from_publishers(home, name) for name in (persona.name, *others))
 
 
 def preferences(home: Home, persona: Persona) -> str:

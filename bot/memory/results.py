@@ -35,7 +35,7 @@ class Presenter:
                 if len(taken) == _MOST_HITS or len(passed) == _MOST_PASSED_OVER:
                     break
                 label = self._label(hit)
-                size = count(self._text(hit)) + 1 + (0 if label in labels else count(label) + 2)
+                size = count(self.text(hit)) + 1 + (0 if label in labels else count(label) + 2)
                 if size <= room or not taken:
                     taken.append(hit)
                     labels.add(label)
@@ -51,7 +51,7 @@ class Presenter:
         for hit in hits:
             groups[self._label(hit)].append(hit)
         return "\n\n".join(
-            f"({label}) " + "\n".join(map(self._text, sorted(group)))
+            f"({label}) " + "\n".join(map(self.text, sorted(group)))
             for label, group in groups.items()
         )
 
@@ -61,11 +61,12 @@ class Presenter:
             return f"{hit.source} to {name}"
         return f"the person's note {hit.source}" if group == "wiki" else hit.source
 
-    def _text(self, hit: Hit) -> str:
+    def text(self, hit: Hit) -> str:
+        """Returns its words, with a mark at each value that has changed since."""
         if hit.kind == "replaced":
             return self._marker.old_row(hit.text)
         is_told = hit.kind in ("said", "entry", "answer") or hit.source.endswith("Story")
-        return self._marker.marked(hit.text, _conversation(hit)) if is_told else hit.text
+        return self._marker.marked(hit.text, conversation_of(hit)) if is_told else hit.text
 
 
 def is_untrusted(hit: Hit) -> bool:
@@ -77,11 +78,11 @@ def is_untrusted(hit: Hit) -> bool:
     return hit.path.startswith("/") or hit.path.split("/")[2:3] == ["knowledge"]
 
 
-def _conversation(hit: Hit) -> str:
+def conversation_of(hit: Hit) -> str:
     return f"{hit.source} {hit.text[-40:]}".partition("[[")[2].partition("]]")[0]
 
 
 def _gist(hit: Hit) -> tuple[str, str]:
     """The gist is the same for an entry and for its copy in Story."""
     text = hit.text[2:].rpartition(" ([[")[0] if hit.source.endswith("Story") else ""
-    return _conversation(hit), text or " ".join(hit.text.split())
+    return conversation_of(hit), text or " ".join(hit.text.split())

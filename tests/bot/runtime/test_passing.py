@@ -209,3 +209,20 @@ async def test_no_tap_makes_an_advisor_a_publisher_unwarned_or_beside_one_that_i
     assert any("Allow" in label for label in answer.buttons) is not has_colleague
     assert ("I will no longer see" in answer.body) is not has_colleague
     assert ("that is for finance" in model.asked()[-1].last) is has_colleague
+
+
+@needs("mail")
+@pytest.mark.parametrize("has_talked_before", [False, True])
+async def test_an_ordinary_advisor_too_tells_one_that_sends_mail_only_by_a_tap(
+    rada, talk, phone, model, has_talked_before
+):
+    rada.bound("finance", "tools: [send_mail]")
+    if has_talked_before:
+        await talk("My boss is Ota", "I see.")
+    passing = call("pass_to", persona="finance", about="Off sick until Friday")
+    (card,) = await talk("Write to my boss", passing, "An answer.")
+    assert "finance: know no sensitive fact" in model.asked()[-1].system
+    assert "Off sick until Friday" in card.body
+    assert "Finance" in (await phone.tap(card, "Approve")).speaker
+    told = model.asked()[-1].last
+    assert told.count("Off sick until Friday") == 1 and ("Ota" in told) == has_talked_before
