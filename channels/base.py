@@ -143,6 +143,8 @@ class Outgoing:
     """The file is speech, as Ogg Opus."""
     plot: Plot | None = None
     """The file is a picture of this."""
+    has_footer: bool = False
+    """Its last paragraph is long and seldom needed, so a channel may show it folded."""
     notice: Literal["", "first", "copy"] = ""
     """It is set where the message answers none. A copy has gone to another chat too."""
 

@@ -1,4 +1,4 @@
-"""What a turn has noted down stands as one line under its answer, with one Undo."""
+"""What a turn has noted down stands under its answer, with one Undo."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -23,6 +23,9 @@ T = TypeVar("T", bound=Struct)
 _MOST_SHOWN = 8
 _MOST_CHOICES = 40
 _SHOWN = 140
+_IN_ONE_LINE = 200
+"""Several receipts that take more characters get a line each, and may be folded."""
+_WARNING = "⚠️"
 _LABEL = 28
 _CHOOSE = "choose"
 _UNDO = "undo-"
@@ -154,6 +157,9 @@ def _written(
     shown = "\n".join(
         " · ".join(_labelled_once([_short(one.text) for one in group])) for _, group in groups
     )
+    is_long = len(lines) > 1 and len(shown) > _IN_ONE_LINE
+    if is_long:
+        shown = "\n".join(_short(one.text) for one in lines[:_MOST_SHOWN])
     if lines[_MOST_SHOWN:]:
         shown += f" · +{len(lines) - _MOST_SHOWN}"
     choices = [
@@ -164,7 +170,8 @@ def _written(
     if choices and not is_choosing:
         choices = [Button(phrases.UNDO(), f"{_CHOOSE}:{key}" if choices[1:] else choices[0].data)]
     text = f"{answer.text}\n\n{shown}".strip()
-    return replace(answer, text=text, buttons=(*answer.buttons, *choices))
+    has_footer = is_long and bool(answer.text) and _WARNING not in shown
+    return replace(answer, text=text, buttons=(*answer.buttons, *choices), has_footer=has_footer)
 
 
 def _labelled_once(texts: list[str]) -> list[str]:

@@ -27,7 +27,7 @@ from channels.base import (
     Unreachable,
     place_of,
 )
-from channels.render import Styled, render
+from channels.render import Span, Styled, render
 from channels.telegram import chats, updates
 from channels.telegram.api import BotApi
 from channels.telegram.long_poll import Take
@@ -244,7 +244,23 @@ def _is_about_the_topic(error: Rejected) -> bool:
 
 
 def _parts(message: Outgoing) -> list[Part]:
-    return split(message.speaker, render(f"{message.text}\n\n{message.outcome}".rstrip()))
+    shown = render(f"{message.text}\n\n{message.outcome}".rstrip())
+    if message.has_footer:
+        shown = _with_folded(shown, render(message.text.rpartition("\n\n")[2]).text)
+    return split(message.speaker, shown)
+
+
+def _with_folded(shown: Styled, footer: str) -> Styled:
+    """Telegram shows the first lines of such a quote, and the rest after a tap."""
+    start = shown.text.rfind(footer)
+    end = start + len(footer)
+    is_in_a_block = any(
+        one.style in ("pre", "blockquote") and one.start < end and start < one.end
+        for one in shown.spans
+    )
+    if start < 0 or is_in_a_block:
+        return shown
+    return Styled(shown.text, (*shown.spans, Span("expandable_blockquote", start, end)))
 
 
 def _keyboard(message: Outgoing) -> dict[str, object] | None:

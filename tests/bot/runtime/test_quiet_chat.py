@@ -225,3 +225,13 @@ async def test_two_notes_that_wait_for_the_answer_are_both_missed(rada, talk):
     both = together(REMINDER, call("remind", text="Buy pills", when="2h"))
     (answer,) = await talk(f"{TOLD} Will you?", both, "Yes.")
     assert "was not done" in answer.body
+
+
+async def test_long_bookkeeping_has_a_line_for_each_thing_and_is_folded(talk):
+    long = "Lives in Brno, 🏠 " + "near the old brewery and the river, " * 4
+    facts = [call("remember", topic=t, text=long, quote="I live in Brno") for t in ("Town", "Flat")]
+    (answer,) = await talk(TOLD, together(*facts, REMINDER, call("answer", text="> Lovely town.")))
+    (fold,) = [one for one in answer.entities if one["type"] == "expandable_blockquote"]
+    units = answer.text.encode("utf-16-le")[2 * fold["offset"] :][: 2 * fold["length"]]
+    folded = units.decode("utf-16-le")
+    assert answer.body == f"Lovely town.\n\n{folded}" and folded.count("\n") == 2
