@@ -1,5 +1,6 @@
 """Sorts the home's files by how an erasure treats them, and reads them."""
 
+import filecmp
 import os
 import re
 import stat
@@ -17,6 +18,7 @@ from state import files
 from state.git import CONFLICTS
 from state.logs import ID_PATTERN
 from state.pages import UNDONE_FILE
+from workspaces.persona import STARTERS
 from workspaces.text import FileError, decode
 
 TOMBSTONES = "state/erased"
@@ -104,8 +106,16 @@ def walk(root: Path) -> Iterator[str]:
             start = folder.removeprefix(f"{root}/")
             for name in sorted(names):
                 path = f"{folder}/{name}"  # A Path for each of 20,000 files takes a second.
+                if top == "workspaces" and _is_as_shipped(root, Path(path)):
+                    continue
                 if not os.path.islink(path) or (is_memory and Path(path).is_file()):  # noqa: PTH114
                     yield f"{start}/{name}"
+
+
+def _is_as_shipped(root: Path, file: Path) -> bool:
+    """A starter's own file holds nothing of the person's, whatever words it shares with them."""
+    shipped = STARTERS / file.relative_to(root / "workspaces")
+    return shipped.is_file() and file.is_file() and filecmp.cmp(shipped, file, shallow=False)
 
 
 def read(root: Path, path: str, kind: Kind) -> str:

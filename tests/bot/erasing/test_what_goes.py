@@ -12,6 +12,7 @@ from tests.fakes.model import call, say, together
 from tests.fakes.server import until
 from tests.harness import needs
 from tests.traces import git, traces
+from workspaces.persona import STARTERS
 
 pytestmark = needs("facts")
 SECRET = ("shingles", "famciclovir")
@@ -522,3 +523,13 @@ async def test_a_round_reading_goes_where_it_was_retold_and_somebody_elses_stays
     await erase("blood pressure")
     assert traces(rada.home, "Your 120/80", "their 120/80") == []
     assert "Her reading was 120/80" in rada.read("state/conversations/*/*")
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+async def test_a_starters_own_words_are_no_trace(tell, remember, erase, rada, is_edited):
+    shipped = (STARTERS / "business/PROBES.md").read_text()
+    assert "Brno" in shipped
+    rada.write("workspaces/business/PROBES.md", shipped + "Mine.\n" * is_edited)
+    said = "I applied for a job in Brno"
+    await tell(said, remember("Job", "Applied in Brno", said), "Good luck.")
+    assert ("PROBES.md" in await erase("Job")) == is_edited
