@@ -45,6 +45,8 @@ TOLD = Note("promises-told", list[str])
 _LONGEST = 400
 _SHOWN = 10
 _SOON = timedelta(hours=2)
+_LONG_OVERDUE = 3
+"""So many of those keep a place, however many lie ahead."""
 _RECENT = timedelta(days=7)
 
 
@@ -136,7 +138,9 @@ class Maker:
             if not one.is_open and (not ahead or (one.closed or one.day or date.max) > since)
             if start.is_known(_told(replace(one, status="open", marks=())))
         ]
-        lines = [*outdated, *map(_told, (ahead or waiting[::-1])[:_SHOWN])]
+        long_overdue = [one for one in reversed(waiting) if not one.day or one.day <= since]
+        shown = ahead[: _SHOWN - len(long_overdue[:_LONG_OVERDUE])] + long_overdue
+        lines = [*outdated, *map(_told, shown[:_SHOWN])]
         news = untold(self.notebook.messenger.store.notes, TOLD, start, closed[-_SHOWN // 2 :])
         return [*news, *(line for line in lines if line not in news and not start.is_known(line))]
 

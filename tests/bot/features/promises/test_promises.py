@@ -193,3 +193,11 @@ async def test_words_that_do_not_say_what_it_is_come_with_its_name(promise, live
     await promise("Send Novak the invoice", said="He will get it on Thursday")
     (asked,) = await live("2027-03-11T19:00")
     assert "“He will get it on Thursday” – Send Novak the invoice" in asked.body
+
+
+async def test_an_advisor_knows_of_an_overdue_promise_beside_many_ahead(app, phone, model, rada):
+    ahead = "".join(f"- [ ] 2027-04-{day:02} Errand {day}\n" for day in range(1, 20))
+    rada.write(FILE, f"- [ ] 2027-02-20 Write to the bank\n{ahead}")
+    await phone.ask("I have not done it yet")
+    told = model.asked()[-1].last
+    assert "Write to the bank" in told and "Errand 1" in told
