@@ -152,6 +152,8 @@ class TurnEnded(Event[None], frozen=True):
     """The turn has dealt with these words: the person's, and what they have handed over."""
     had_a_card: bool = False
     """A card that was denied does not count."""
+    sent: str = ""
+    """This text has gone out, as a mail or a post."""
 
 
 class Woken(Event[int | None], frozen=True):
@@ -270,7 +272,7 @@ class OpenWanted(Event[Iterable[OpenThing]], frozen=True):
     """
 
     only_deadlines: bool = False
-    """Only deadlines and what is unanswered will be looked at, so a listener may skip the rest."""
+    """Only deadlines, and what is unanswered or needs a tap, will be looked at."""
 
 
 class Promised(Event[Sequence[Change]], frozen=True):
@@ -468,6 +470,8 @@ class TextWouldLeave(Event[str], frozen=True):
     """Awaited before the card of a post or a mail is shown. An answer is a warning for it."""
 
     text: str
+    known: str = ""
+    """Its words give nothing away, since the reader has them or the person has dictated them."""
 
 
 class EntryWritten(Event[Sequence[str]], frozen=True):

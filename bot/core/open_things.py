@@ -43,15 +43,17 @@ class OpenThing:
     is_offered: bool = False
     """The person has not taken this deadline up, so Rada raises it only when it is close."""
     is_unanswered: bool = False
-    """It has rung and got no answer, so Rada brings it up again on some mornings."""
-    returns_silently: bool = False
-    """If it is unanswered, even its first return makes no sound, and it soon leaves the brief."""
+    """It has rung and got no answer, so Rada brings it up again silently on some mornings."""
+    is_passing: bool = False
+    """It soon stops mattering, and then leaves the brief."""
     noted: date | None = None
     """The person told or heard of it on this day, and so needs no warning that was due by then."""
     is_routine: bool = False
     """It is never by itself a reason for a brief."""
     rings_itself: bool = False
     """It makes its own sound at its time, so a brief need not."""
+    needs_tap: bool = False
+    """No advisor can settle it, so Rada shows its buttons when a message is about it."""
     is_untrusted: bool = False
     """A stranger may have written its text."""
     stand_in: str = "see /open"

@@ -139,6 +139,8 @@ class Action:
     """These are shown above the card."""
     sends: str = ""
     """This text would reach other people."""
+    known_there: str = ""
+    """Those people have this text already."""
     wording: str = ""
     """The card shows this in place of the details, which then stand behind a button."""
     contents: Mapping[Path, bytes] = field(default_factory=dict)

@@ -30,6 +30,7 @@ from bot.support.markup import code, plain
 from bot.support.waits import cancel_on, until_stored
 from common.text import Text, text_of
 from state.pages import INFERRED_SAFELY
+from state.stems import main_stems
 from state.store import Store
 from state.turns import Approval, Progress
 from workspaces.boundaries import Level
@@ -64,6 +65,8 @@ class Actor:
     """The last action that could take a while."""
     late_calls: list[tuple[ToolCall, bool]] = field(default_factory=list)
     """These were tapped after a further message. Each has its success."""
+    sent: list[str] = field(default_factory=list)
+    """These texts have gone out, as mails or posts."""
 
     async def act(self, call: ToolCall, approval: Approval | None = None) -> Paused | None:
         if approval is None:
@@ -88,8 +91,12 @@ class Actor:
                 return None
             verdict = self._verdict(context, record, action, verdict, own)
             if isinstance(verdict, Ask):
-                return Paused(context, call, action, verdict, own, await self._warning(action))
+                return Paused(
+                    context, call, action, verdict, own, await self._warning(context, action)
+                )
             await self._run(context, record, action, verdict)
+            if action.is_outward and action.sends:
+                self.sent.append(action.sends)
         except Revised as revised:
             with self.store.db.transaction():
                 record.advance("failed")
@@ -116,7 +123,7 @@ class Actor:
         record = Record(self.cards, self.history, self.progress, call, None)
         verdict = self._verdict(context, record, action, verdict, own)
         ask = verdict if isinstance(verdict, Ask) else Ask("")
-        return Paused(context, call, action, ask, own, await self._warning(action))
+        return Paused(context, call, action, ask, own, await self._warning(context, action))
 
     async def _plan(self, call: ToolCall, context: ToolContext) -> Action:
         talk = context.conversation
@@ -125,10 +132,13 @@ class Actor:
         with _as_tool_error():
             return await self.registry.plan(call, context)
 
-    async def _warning(self, action: Action) -> str:
+    async def _warning(self, context: ToolContext, action: Action) -> str:
         if not action.sends:
             return ""
-        return " ".join(await self.registry.emit_and_wait(TextWouldLeave(action.sends))).strip()
+        asked = "".join(context.said[-1:]) if context.conversation.shared else ""
+        is_dictated = main_stems(action.sends) <= main_stems(asked)
+        leaving = TextWouldLeave(action.sends, asked if is_dictated else action.known_there)
+        return " ".join(await self.registry.emit_and_wait(leaving)).strip()
 
     def _context_for(self, call: ToolCall) -> ToolContext:
         pins = self.cards.pins(self.progress.id, call)

@@ -104,6 +104,7 @@ class Turn:
         self._remedies: list[tuple[str, str]] = []
         self._streamed = ""
         self._entry = ""
+        self._sent = ""
 
     @property
     def is_untouched(self) -> bool:
@@ -121,6 +122,7 @@ class Turn:
         except ModelError as error:
             self.error = error
         finally:
+            self._sent = "\n".join(self._actor.sent)
             self._actor = None
 
     async def _loop(self, actor: Actor, stop: asyncio.Event) -> Answered | list[Paused] | None:
@@ -208,7 +210,9 @@ class Turn:
         else:
             told = (outcome.text, self._subject()) if isinstance(outcome, Answered) else ("", "")
             had_a_card = self._had_an_approved_card()
-            self.registry.emit(TurnEnded(self.persona, conversation.chat, *told, had_a_card))
+            self.registry.emit(
+                TurnEnded(self.persona, conversation.chat, *told, had_a_card, self._sent)
+            )
 
     def _had_an_approved_card(self) -> bool:
         if not self.store.approvals.of_turn(self.number):

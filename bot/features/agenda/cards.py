@@ -54,9 +54,11 @@ def expired(cards: Cards, event: OpenWanted) -> Iterator[OpenThing]:
         if one.until < oldest:
             continue
         card = payloads.load(one.card, Outgoing)
+        shown = card.text.rpartition("\n\n")[0]
         yield OpenThing(
             key=f"expired:{one.id}",
-            text=_in_a_line(card.text.rpartition("\n\n")[0]),
+            text=_in_a_line(shown),
+            details=shown,
             sign="⌛",
             owner=f"own:{cards.persona_of(one)}",
             day=datetime.fromtimestamp(one.until, cards.clock.now().tzinfo).date(),
@@ -66,7 +68,8 @@ def expired(cards: Cards, event: OpenWanted) -> Iterator[OpenThing]:
                 (tr("Ask me again"), (EXPIRED, one.id, "again")),
             ],
             is_unanswered=True,
-            returns_silently=True,
+            needs_tap=True,
+            is_passing=True,
             rings_itself=True,
             is_routine=cards.clock.time() - one.until > _NEWS_FOR.total_seconds(),
             is_untrusted=True,

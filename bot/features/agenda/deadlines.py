@@ -93,8 +93,7 @@ class Raiser:
             has_rung = is_in_brief or any(len(words & main_stems(o.text)) > 1 for o in ringing)
             is_early = warning == f"-{FIRST_WARNING}" or (warning in _EARLY and has_rung)
             is_called = warning == "+0" and called.get(thing.key) == thing.day
-            is_echo = thing.is_unanswered and _is_echo(thing, occasions[thing.key], today)
-            return is_early or is_called or is_echo or _is_long_overdue(thing, today)
+            return is_early or is_called or thing.is_unanswered or _is_long_overdue(thing, today)
 
         is_quiet = all(map(needs_no_sound, things))
         last = {
@@ -109,6 +108,8 @@ class Raiser:
         if thing.is_unanswered:
             is_in_brief = self.agenda.home.settings.briefs.morning is not None
             return "" if is_in_brief else str(_last_return(thing, today) or "")
+        if not thing.is_deadline:
+            return ""
         is_early = thing.at is not None and thing.at < _TIME_TO_ACT
         warning = last_warning(thing.day, today, holidays, is_early) if thing.day else None
         if warning is None or (thing.noted and warning[0] <= thing.noted):
@@ -119,12 +120,6 @@ class Raiser:
         if thing.is_offered and (warning[1] not in ("-3", "-0") or today > (thing.day or today)):
             return ""
         return f"{thing.day} {warning[1]}"
-
-
-def _is_echo(thing: OpenThing, occasion: str, today: date) -> bool:
-    """Of what has rung unanswered, only the first return can be worth a sound."""
-    is_first = occasion == str((thing.noted or thing.day or today) + _DAY)
-    return not is_first or thing.returns_silently
 
 
 def _is_long_overdue(thing: OpenThing, today: date) -> bool:

@@ -10,6 +10,7 @@ from bot.core.names import names_in
 from state.stems import main_stems
 
 _SEARCHED = 2000
+_FEW = 4
 _WORD = re.compile(r"\b[^\W\d_][^\W_]{2,}")
 _CODE = re.compile(r"(?<!\d )\b(?:[A-Z]{3,5}\b(?! ?\d)|[A-Z]{1,4}\d\w*)")
 """It matches MOT, ZUS and FA2, but no currency beside its sum."""
@@ -33,3 +34,9 @@ def is_meant(thing: str, words: set[str]) -> bool:
 def is_same_matter(one: str, other: str) -> bool:
     """Two things to do share a name more easily than a matter, so it takes two words."""
     return len(words_of(one) & words_of(other) - _FIT_ANY) > 1
+
+
+def is_spoken_of(thing: str, words: set[str], besides: set[str]) -> bool:
+    """It takes two of its words, or one if it has only a few."""
+    own = words_of(thing) - _FIT_ANY - besides
+    return len(own & words) > (len(own) > _FEW)

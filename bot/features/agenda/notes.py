@@ -22,11 +22,15 @@ _SEARCHED = 1000
 @dataclass(eq=False, repr=False)
 class Teller:
     agenda: Agenda
+    any_needs_tap: bool = True
+    """It says how things stood when the last turn began, which saves a second look at its end."""
     _finds_all: set[str] = field(default_factory=set)
     """These personas could find every near deadline when their last turn began."""
 
     def notes_for(self, start: TurnStart) -> list[str]:
-        deadlines = self.agenda.deadlines()
+        pressing = self.agenda.pressing()
+        self.any_needs_tap = any(one.needs_tap for one in pressing)
+        deadlines = [one for one in pressing if one.is_deadline]
         audience = Audience(self.agenda.home, start.persona)
         seen = [one for one in deadlines if audience.may_find(one.owner)]
         hidden = [one for one in deadlines if not audience.may_find(one.owner)]

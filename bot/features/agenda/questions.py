@@ -5,7 +5,7 @@ Otherwise it would go on ringing after they have dealt with it.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from functools import partial
 
 from msgspec import Struct
@@ -13,7 +13,7 @@ from msgspec import Struct
 from bot.core.events import MarkedDone, SeemsDone, TurnEnded
 from bot.core.open_things import OpenThing
 from bot.core.scheduler import THIS_MACHINE, Due
-from bot.features.agenda.matters import is_meant, is_same_matter, words_of
+from bot.features.agenda.matters import is_meant, is_same_matter, is_spoken_of, words_of
 from bot.features.agenda.messages import Lister
 from bot.features.agenda.notes import Teller
 from bot.memory.audience import is_public
@@ -51,14 +51,37 @@ class Asker:
 
     def on_turn_ended(self, ended: TurnEnded) -> None:
         """An advisor cannot close a deadline that is kept from it, and may not after a card."""
+        if not ended.subject:
+            return
+        names = self._household_names()
+        words = words_of(ended.subject) - names
         unseen = self.teller.kept_from(ended.persona)
-        if ended.had_a_card and ended.subject:
+        if ended.had_a_card:
             today = self._agenda.clock.now().date()
             unseen = [o for o in self._agenda.deadlines() if o in unseen or o.noted != today]
-        words = words_of(ended.subject) if unseen else set()
-        meant = [one for one in unseen if self._may_show(one) and is_meant(one.text, words)]
+        meant = [one for one in unseen if is_meant(one.text, words)]
+        meant += self._perhaps_done_by(ended.sent) if ended.sent else []
+        things = {one.key: one for one in meant if self._may_show(one)}
         # The card, such as a mail's, may have done what was still to do at the last question.
-        self._ask(ended.chat, tr("Is this done?"), meant, is_news=ended.had_a_card)
+        self._ask(ended.chat, tr("Is this done?"), [*things.values()], ended.had_a_card)
+        if self.teller.any_needs_tap and not ended.had_a_card:
+            waiting = (one for one in self._agenda.pressing() if one.needs_tap)
+            spoken_of = [o for o in waiting if is_spoken_of(o.details or o.text, words, names)]
+            self._ask(ended.chat, tr("Do you mean this?"), spoken_of)
+
+    def _perhaps_done_by(self, sent: str) -> list[OpenThing]:
+        """A mail names its matter, even if the last message only said "yes"."""
+        today = self._agenda.clock.now().date()
+        single = (one for one in self._agenda.all() if one.choices and not one.note)
+        earlier = (one for one in single if one.noted != today and not one.is_routine)
+        due = (one for one in earlier if one.is_deadline or (one.day or date.max) < today)
+        return [one for one in due if is_same_matter(sent, one.text)]
+
+    def _household_names(self) -> set[str]:
+        """They stand in too many matters to tell one from another."""
+        household = self._agenda.home.household
+        members = household.roster.members if household.has_guests else ()
+        return words_of(" ".join(map(household.name_of, members)))
 
     def on_sign(self, sign: SeemsDone) -> None:
         things = self._agenda.all()

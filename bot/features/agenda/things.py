@@ -44,10 +44,10 @@ class Agenda:
         return [one for one in self.pressing() if one.is_deadline]
 
     def pressing(self) -> list[OpenThing]:
-        """Returns what Rada may have to raise, the earliest first."""
+        """Returns what Rada may have to raise or to show unasked, the earliest first."""
         last = self.clock.now().date() + _NEVER_NEAR
         things = (one for some in self.registry.emit(OpenWanted(True)) for one in some)
-        raised = (one for one in things if one.is_deadline or one.is_unanswered)
+        raised = (one for one in things if one.is_deadline or one.is_unanswered or one.needs_tap)
         found = (one for one in raised if one.day and one.day <= last)
         return sorted(found, key=lambda one: (one.day, one.key))
 
@@ -107,7 +107,7 @@ class Agenda:
         for one in self.all():
             late = (today - (one.day or today)).days
             is_weekly = late > _DAILY_FOR and not one.is_deadline
-            is_passing = one.is_routine or one.returns_silently
+            is_passing = one.is_routine or one.is_passing
             is_stale = (is_passing and late > _ROUTINE_FOR) or (is_weekly and today.weekday())
             if not is_stale and one.day and one.day <= (horizon if one.is_deadline else today):
                 is_minor = one.is_routine or (today - one.day).days not in (0, 1)

@@ -91,6 +91,8 @@ class Reader:
         notes = [TEXTS["people"].format(names=", ".join(map(common.name_of, common.others)))]
         if self.requests.has_accepted():
             notes.append(TEXTS["accepted"])
+        if self.requests.awaits_an_answer():
+            notes.append(TEXTS["asked"])
         if not may_read(persona):
             return notes
         kinds = [kind_of(one) for one in self.things.visible()]

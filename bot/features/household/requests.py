@@ -7,7 +7,7 @@ from functools import partial
 from typing import Literal
 
 from bot.api.context import Context
-from bot.core import time_words, times
+from bot.core import phrases, time_words, times
 from bot.core.common import readers_of, tag_of
 from bot.core.erasing.erasure import Erasure, Places, record_key
 from bot.core.erasing.shared import WithdrawalHeard
@@ -130,18 +130,26 @@ class Requests(SharedView):
     def actions(self, record: Row, mode: str) -> dict[str, str]:
         if self.common.is_mine(record):
             return {WITHDRAW: WITHDRAW_LABEL()}
-        return {"accept": tr("✅ Accept"), "decline": tr("Decline")} if record.is_open else {}
+        if not record.is_open:
+            return {}
+        verbs = {"accept": tr("✅ Accept"), "decline": tr("Decline")}
+        moment = self._moment(record)
+        is_past = moment is not None and not record.rule and moment < self.rada.clock.now()
+        return {"done": phrases.DONE(), **verbs} if is_past else verbs
 
     def perform(self, deed: Deed[Row]) -> str:
         row = deed.record
         if deed.verb == WITHDRAW:
             return self.withdraw(row)
-        if deed.verb == "accept":
+        today = self.rada.clock.now().date()
+        if deed.verb != "decline":
             self.common.seen(tag_of(row))
             own = replace(row, id=_own_id(tag_of(row)), origin=Origin(), file="", marks=(COPIED,))
+            if deed.verb == "done":
+                own = replace(own, status="done", closed=today)
             self._own_book(row).put(replace(own, text=self.attributed(row)))
-        status: Status = "done" if deed.verb == "accept" else "dropped"
-        answered = replace(row, status=status, closed=self.rada.clock.now().date())
+        status: Status = "dropped" if deed.verb == "decline" else "done"
+        answered = replace(row, status=status, closed=today)
         self.book.put(answered)
         return self.standing(answered)
 
@@ -170,7 +178,7 @@ class Requests(SharedView):
                 yield Due(at, partial(self._warn, chat, row), once, expires=moment - at)
 
     def open_things(self, event: OpenWanted) -> Iterator[OpenThing]:
-        for row in () if event.only_deadlines else self.visible():
+        for row in self.visible():
             if self._awaits_me(row):
                 yield OpenThing(
                     key=f"request:{row.id}",
@@ -180,6 +188,7 @@ class Requests(SharedView):
                     day=None if row.rule else row.day,
                     note=self._when(row),
                     is_routine=True,
+                    needs_tap=True,
                     is_untrusted=True,
                     stand_in="a request of another person's, which read_household has",
                 )
@@ -208,6 +217,9 @@ class Requests(SharedView):
         firsts = (plain_form(sentences_of(text)[0]).strip(" .") for text in texts if ": " in text)
         records = [record_key(one.file, one) for one in copies]
         return Erasure(Places(records=records), Words(phrases=list(firsts)))
+
+    def awaits_an_answer(self) -> bool:
+        return any(map(self._awaits_me, self.visible()))
 
     def has_accepted(self) -> bool:
         return any(self.is_settled(one) and not self.common.is_mine(one) for one in self.visible())

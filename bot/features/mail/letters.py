@@ -51,6 +51,13 @@ class Letter(Struct, frozen=True):
         ]
         return "\n".join(lines)
 
+    def known_to_recipients(self, context: ToolContext) -> str:
+        """Returns the names in the head, and each mail just read that all of them were party to."""
+        addresses = [address.lower() for _, address in self.to]
+        heads = ((one, one.partition("\n\n")[0].lower()) for one in context.results("read_mail"))
+        theirs = [mail for mail, head in heads if all(one in head for one in addresses)]
+        return "\n".join([self.account.keys.name, *addresses, *theirs])
+
     def new_id(self) -> str:
         return make_msgid(domain=self.account.keys.address.partition("@")[2])
 
@@ -124,6 +131,7 @@ def send_mail(
         preview=head,
         wording=f"{head}\n{block(text)}",
         sends=f"{subject}\n{text}",
+        known_there=letter.known_to_recipients(context),
     )
 
 

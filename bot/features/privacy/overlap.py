@@ -43,7 +43,7 @@ class Overlap:
             for record in book.all()
             if record.origin.is_private or is_closed(record.origin.persona)
         ]
-        shared = await asyncio.to_thread(lambda: list(self._shared(event.text, "\n".join(records))))
+        shared = await asyncio.to_thread(lambda: list(self._shared(event, "\n".join(records))))
         if not shared:
             return ""
         words = ", ".join(f"“{plain(word)}”" for word in list(dict.fromkeys(shared))[:5])
@@ -62,7 +62,8 @@ class Overlap:
         heads = (logs.head_at(self.home.root, source) for source in row.sources)
         return not any(one.mark == logs.PRIVATE or self._is_closed(one.persona) for one in heads)
 
-    def _shared(self, text: str, records: str) -> Iterator[str]:
+    def _shared(self, event: TextWouldLeave, records: str) -> Iterator[str]:
+        text = event.text
         self.recall.catch_up(patience=5)
         owners = self.recall.index.owners()
         closed = {name for name in owners if self._is_closed(name.partition(":")[2])}
@@ -75,7 +76,8 @@ class Overlap:
             return hit.kind != "instruction" if hit.owner in closed else is_said_in_private(hit)
 
         noted = main_stems(records)
-        names = self._names()
+        names = self._names() | main_stems(event.known)
+        known = figures(event.known)
         for word in rarity.rare_words(text, self.home.settings.language, rarity.TELLING)[
             :_MOST_TERMS
         ]:
@@ -87,7 +89,7 @@ class Overlap:
         for figure, written in list(figures(text).items())[:_MOST_TERMS]:
             hits = matcher.with_digits(figure.replace(".", ""), scope, MOST_PASSAGES)
             texts = (records, *(hit.text for hit in hits if is_secret(hit)))
-            if any(figure in figures(one) for one in texts):
+            if figure not in known and any(figure in figures(one) for one in texts):
                 yield written
 
     def _is_closed(self, persona: str) -> bool:

@@ -75,7 +75,7 @@ class ReminderView(TaskView):
                 form=self.form(one),
                 rings_itself=True,
                 is_routine=bool(one.rule) or is_routine,
-                returns_silently=is_heads_up,
+                is_passing=is_heads_up,
             )
 
     def _day(self, record: Row) -> date | None:

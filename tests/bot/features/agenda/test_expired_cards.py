@@ -61,3 +61,13 @@ async def test_it_comes_back_silently_on_the_next_morning(expired, phone):
     again = phone.messages[-1]
     assert again.body.endswith("expired with no tap")
     assert again.is_quiet and "Ask me again" in again.buttons
+
+
+@pytest.mark.parametrize(
+    ("text", "is_shown"), [("oops, yes, delete the old one", True), ("What a day", False)]
+)
+async def test_a_message_about_it_brings_its_buttons(expired, phone, text, is_shown):
+    await phone.unread()
+    phone.send(text)
+    shown = [one for one in await phone.unread() if "Ask me again" in one.buttons]
+    assert [one.is_quiet for one in shown] == [True] * is_shown and expired.exists()

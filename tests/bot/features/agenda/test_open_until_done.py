@@ -329,12 +329,12 @@ async def test_one_that_has_rung_is_closed_in_words(app, use, live, phone):
     assert (await phone.ask("/open")).body == "Nothing is open." and not rung.buttons
 
 
-async def test_an_unanswered_reminder_comes_back_with_a_sound_only_once(app, use, live):
+async def test_an_unanswered_reminder_comes_back_without_a_sound(app, use, live):
     use("remind", text=NOTICE, when="1h")
     await live("2027-03-10T11:00")
     days = ("03-11", "03-15", "03-22")
     shown = [one for day in days for one in await live(f"2027-{day}T10:00")]
-    assert [one.is_quiet for one in shown] == [False, True, True]
+    assert [one.is_quiet for one in shown] == [True, True, True]
 
 
 @pytest.mark.parametrize("day", ["03-17", "03-24"])
@@ -498,3 +498,22 @@ async def test_a_heads_up_is_in_the_next_brief_and_soon_leaves_it(app, use, live
     (first,) = await live("2027-03-11T08:00")
     (later,) = await live("2027-03-15T08:00")
     assert "Pay the tax" in first.body and "Pay the tax" not in later.body
+
+
+@needs("publish")
+@pytest.mark.parametrize(
+    ("text", "is_asked"), [("We give notice on our lease.", True), ("Hi.", False)]
+)
+async def test_what_was_sent_brings_up_its_matter_whatever_the_last_message_said(
+    app, phone, model, rada, text, is_asked
+):
+    rada.configure(telegram={"channels": {"notes": "@field_notes"}})
+    rada.bound("coach", "tools: [publish]")
+    rada.write("state/commitments.md", f"- [ ] 2027-03-02 {NOTICE}\n")
+    await app.upkeep.tidy()
+    model.script(call("publish", text=text), "It is out.")
+    phone.send("Yes, go on")
+    await phone.choose((await phone.unread())[-1], "Approve")
+    await app.until_answered()
+    asked = [one for one in phone.messages if one.body.startswith("Is this done?")]
+    assert [NOTICE in one.body for one in asked] == [True] * is_asked

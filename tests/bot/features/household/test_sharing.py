@@ -451,3 +451,19 @@ async def test_whoever_asked_hears_that_it_is_done_and_that_this_is_undone(
     house.rada.write("state/commitments.md", promises)
     await settle()
     assert eva.seen.count("Not done after all by Adam: Pay") == 1
+
+
+async def test_a_request_that_was_done_with_no_tap_can_be_reported(house, adam, eva, clock, model):
+    asking = call("ask_person", person="eva", text="Empty the bucket", when="2027-03-10T17:00")
+    await adam.approves(asking)
+    await house.settle()
+    clock.set("2027-03-10T21:00:00+01:00")
+    await house.settle()
+    await eva.phone.unread()
+    question = await eva.does("Good.", words="sorry, saw that late, bucket done")
+    assert "request waits" in model.asked()[-1].last and "Empty" not in model.asked()[-1].last
+    await eva.phone.choose(question, "Done")
+    for _ in range(3):
+        await house.settle()
+    assert (await adam.finds("✅ Done by Eva: Empty the bucket")).is_quiet
+    assert "Nothing is open" in (await eva.phone.ask("/open")).text

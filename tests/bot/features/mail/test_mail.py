@@ -176,3 +176,16 @@ def test_a_subject_or_a_name_stays_text(words):
     message = email.message_from_string(head, policy=email.policy.default)
     assert message.keys() == ["Subject", "To"] and message["Subject"] == words
     assert [one.addr_spec for one in message["To"].addresses] == ["me@example.org"]
+
+
+@needs("privacy")
+@pytest.mark.parametrize(("to", "warns"), [("bills@power.example", False), ("a@x.example", True)])
+async def test_a_mails_own_words_bring_no_warning_when_they_go_back(
+    servers, use, attempt, phone, to, warns
+):
+    await phone.ask("/private I owe Kvorrax 31,584")
+    servers.deliver(letter(text="Kvorrax asks for 31,584."))
+    reading = call("read_mail", id=only_id(use("search_mail")))
+    sending = call("send_mail", to=[to], subject="Paid", text="Kvorrax has the 31,584.")
+    _, shown = await attempt(reading, sending)
+    assert "✅ Approve" in shown[-1].buttons and ("It shares" in shown[-1].body) == warns

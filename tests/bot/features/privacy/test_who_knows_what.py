@@ -476,3 +476,38 @@ async def test_an_errand_before_a_secret_is_no_private_subject(talk, close, cloc
     await close()
     shown = await talk("I fainted at Kvorrax again", "Oh.")
     assert any("It is no secret" in one.buttons for one in shown)
+
+
+@needs("facts", "documents")
+async def test_one_tap_hands_over_the_letter_and_what_was_decided_since(
+    talk, close, phone, model, telegram
+):
+    letter = telegram.upload(b"Mortgage offer: write to mala@bank.example.", file_name="bank.txt")
+    await talk("/health See this", "Yes?")
+    await talk(None, "I see.", document=letter)
+    await close("NO_UPDATE")
+    await talk("/health We take three years", "Good.")
+    await close("Chose the mortgage offer of three years.")
+    await talk("/health I have shingles", "Rest.")
+    await close("Has shingles.")
+    shown = await talk("/social Tell them", call("recall", query="mortgage offer"), "I cannot.")
+    (offer,) = [one for one in shown if "Hand it over" in one.buttons]
+    assert "three years" not in model.asked()[-1].everything
+    phone.press(offer, "Hand it over")
+    await phone.unread()
+    await phone.unread()
+    told = model.asked()[-1]
+    assert "three years" in told.last and "mala@bank.example" in told.last
+    assert "shingles" not in told.everything
+
+
+@needs("publish")
+@pytest.mark.parametrize(
+    ("text", "warns"), [("Tarpaulin, slivovitz", False), ("Tarpaulin and famciclovir", True)]
+)
+async def test_words_that_were_just_dictated_bring_no_warning(talk, close, rada, text, warns):
+    rada.configure(telegram={"channels": {"notes": "@field_notes"}})
+    await talk("/health I take famciclovir with slivovitz")
+    await close()
+    card = (await talk("/social Post: tarpaulin, slivovitz", call("publish", text=text)))[-1]
+    assert "✅ Approve" in card.buttons and ("It shares" in card.body) == warns
