@@ -200,7 +200,7 @@ class Cards:
             ):
                 self.drop_expired(approval)
         for approval in self.store.approvals.pending():
-            is_own = self._conversation(approval).persona == context.persona.name
+            is_own = self.conversation_of(approval).persona == context.persona.name
             if approval.turn == turn or not is_own:
                 continue
             calls = load_calls(approval.call)
@@ -231,7 +231,7 @@ class Cards:
         return question.keys if question else []
 
     def _give_up(self, approval: Approval, call: ToolCall, decision: str) -> None:
-        self.audit(self._conversation(approval), call, decision)
+        self.audit(self.conversation_of(approval), call, decision)
         self.pin(approval.turn, call, "")
 
     def _leave_out(self, approval: Approval, replaced: list[ToolCall]) -> None:
@@ -275,7 +275,7 @@ class Cards:
         self.store.approvals.rewrite(replace(approval, call=dump_calls(rest), card=stored))
 
     def persona_of(self, approval: Approval) -> str:
-        return self._conversation(approval).persona
+        return self.conversation_of(approval).persona
 
     def show(self, approval: Approval, chat: str) -> None:
         persona = self.persona_of(approval)
@@ -303,7 +303,7 @@ class Cards:
         with self.store.db.transaction():
             if not self.store.approvals.decide(approval, "expired"):
                 return
-            talk = self._conversation(approval)
+            talk = self.conversation_of(approval)
             instead = []
             for call in load_calls(approval.call):
                 self._give_up(approval, call, "expire")
@@ -325,7 +325,7 @@ class Cards:
         """Its turn plans the calls anew, and asks whatever the boundaries now allow."""
         self.store.approvals.mark(approval, "approved", AGAIN)
         key = f"again:{approval.id}"
-        if turn := carry_on(self.messenger, self._conversation(approval), approval.turn, key):
+        if turn := carry_on(self.messenger, self.conversation_of(approval), approval.turn, key):
             self.messenger.enqueue(key, Resume(ChatId(approval.chat), turn))
 
     def audit(self, talk: Conversation, call: ToolCall, decision: str, detail: str = "") -> None:
@@ -352,7 +352,7 @@ class Cards:
         ):
             if press.verb == _ALWAYS.name:
                 self.store.grants.add(payloads.load(approval.always, Grant))
-            talk = self._conversation(approval)
+            talk = self.conversation_of(approval)
             if press.verb == _LINKS.name:
                 self.store.notes.set(FOLLOWS_LINKS, True, talk.id)
             for call in load_calls(approval.call):
@@ -366,7 +366,7 @@ class Cards:
         if not (approval and self.store.approvals.decide(approval, "approved", "held")):
             self.messenger.say(chat, phrases.CARD_CLOSED())
             return None
-        return carry_on(self.messenger, self._conversation(approval), approval.turn, approval.id)
+        return carry_on(self.messenger, self.conversation_of(approval), approval.turn, approval.id)
 
-    def _conversation(self, approval: Approval) -> Conversation:
+    def conversation_of(self, approval: Approval) -> Conversation:
         return self.store.conversations.get(self.store.turns.get(approval.turn).conversation)

@@ -107,7 +107,8 @@ class Closer:
         if is_written and conversation.shared:
             for sentences in await self.registry.emit_and_wait(EntryWritten(conversation, entry)):
                 for sentence in sentences:
-                    entry = " ".join(entry.replace(sentence, "").split())
+                    entry = entry.replace(sentence, "")
+                entry = " ".join(entry.split()) if sentences else entry
         name = conversation.id
         persona = conversation.persona
         with store.db.transaction():

@@ -81,12 +81,10 @@ class Passer:
         passer = self._home.persona(talk.persona)
         colleague = self._home.persona(name)
         about = str(arguments.get("about", ""))
+        notes, said = self._earlier(history, question, passer, colleague, about)
         handed_over = about.strip() if result.text == _WITH_LEAVE else ""
-        notes, said = self._earlier(
-            history, question, passer, colleague, "" if handed_over else about
-        )
         if handed_over:
-            notes.append(f"{PROMPTS['handed over']} {handed_over}")
+            notes = [f"{PROMPTS['handed over']} {handed_over}"]
         with store.db.transaction():
             is_kept = self._is_kept(talk)
             self.opener.personas.choose(talk.chat, name)

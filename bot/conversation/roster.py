@@ -8,7 +8,7 @@ from bot.home.home import Home
 from bot.memory.audience import Audience, is_kept_from_publishers
 from bot.support import templates
 from common.folders import named
-from workspaces.persona import FOR_ALL, Persona, Role
+from workspaces.persona import ARCHIVE, FOR_ALL, Persona, Role, persona_folders
 from workspaces.text import FileError, read_text
 
 _TEXTS = templates.load(__file__)
@@ -43,7 +43,8 @@ def knows_guarded_things(home: Home, persona: Persona) -> bool:
     """Says whether it may know something that an advisor who can publish must not."""
     if not persona.is_heard:
         return False
-    others = [] if persona.can_publish else colleagues(home, persona)
+    archived = persona_folders(home.workspaces / ARCHIVE)
+    others = [] if persona.can_publish else [*colleagues(home, persona), *archived]
     return any(is_kept_from_publishers(home, name) for name in (persona.name, *others))
 
 

@@ -362,6 +362,8 @@ class MatterRaised(Event[bool], frozen=True):
 
     text: str
     last_day: date | None
+    only_deadline: bool = False
+    """Only a deadline of that very day counts."""
 
 
 class MarkedDone(Event[None], frozen=True):

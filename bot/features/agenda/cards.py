@@ -10,6 +10,7 @@ from bot.core import phrases
 from bot.core.events import OpenWanted
 from bot.core.open_things import OpenThing
 from bot.core.screens import Screen
+from bot.memory.audience import is_heard
 from bot.support.languages import tr
 from bot.support.markup import plain
 from channels.base import Outgoing
@@ -54,6 +55,7 @@ def expired(cards: Cards, event: OpenWanted) -> Iterator[OpenThing]:
         if one.until < oldest:
             continue
         card = payloads.load(one.card, Outgoing)
+        talk = cards.conversation_of(one)
         shown = card.text.rpartition("\n\n")[0]
         yield OpenThing(
             key=f"expired:{one.id}",
@@ -68,7 +70,7 @@ def expired(cards: Cards, event: OpenWanted) -> Iterator[OpenThing]:
                 (tr("Ask me again"), (EXPIRED, one.id, "again")),
             ],
             is_unanswered=True,
-            needs_tap=True,
+            needs_tap=talk.shared and is_heard(cards.home, talk.persona),
             is_passing=True,
             rings_itself=True,
             is_routine=cards.clock.time() - one.until > _NEWS_FOR.total_seconds(),

@@ -41,6 +41,9 @@ class Raiser:
 
     def will_ring(self, event: MatterRaised) -> bool:
         """Says whether Rada itself is still going to ring for that matter, and early enough."""
+        if event.only_deadline:
+            same_day = (one for one in self.agenda.deadlines() if one.day == event.last_day)
+            return any(is_same_matter(event.text, one.text) for one in same_day)
         today = self.agenda.clock.now().date()
         if event.last_day and event.last_day <= today + _DAY:
             return False

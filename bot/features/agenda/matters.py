@@ -7,10 +7,11 @@ import calendar
 import re
 
 from bot.core.names import names_in
+from bot.support import rarity
 from state.stems import main_stems
 
 _SEARCHED = 2000
-_FEW = 4
+_FEW = 5
 _WORD = re.compile(r"\b[^\W\d_][^\W_]{2,}")
 _CODE = re.compile(r"(?<!\d )\b(?:[A-Z]{3,5}\b(?! ?\d)|[A-Z]{1,4}\d\w*)")
 """It matches MOT, ZUS and FA2, but no currency beside its sum."""
@@ -36,7 +37,15 @@ def is_same_matter(one: str, other: str) -> bool:
     return len(words_of(one) & words_of(other) - _FIT_ANY) > 1
 
 
-def is_spoken_of(thing: str, words: set[str], besides: set[str]) -> bool:
-    """It takes two of its words, or one if it has only a few."""
-    own = words_of(thing) - _FIT_ANY - besides
-    return len(own & words) > (len(own) > _FEW)
+def is_spoken_of(thing: str, words: set[str], language: str) -> bool:
+    """It takes an uncommon word of the thing's, and one more if it has many."""
+    own = words_of(thing)
+    is_short = len(own) <= _FEW
+    if is_short and len(own & words & _FIT_ANY) > 1:
+        return True  # "Pay the bill" has no other words.
+    shared = own & words - _FIT_ANY
+    if len(shared) < (1 if is_short else 2):
+        return False
+    frequencies = rarity.content_words(thing[:_SEARCHED], language)
+    uncommon = (word for word, zipf in frequencies.items() if zipf < rarity.COMMON)
+    return not shared.isdisjoint(words_of(" ".join(uncommon)))

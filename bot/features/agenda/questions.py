@@ -51,10 +51,9 @@ class Asker:
 
     def on_turn_ended(self, ended: TurnEnded) -> None:
         """An advisor cannot close a deadline that is kept from it, and may not after a card."""
-        if not ended.subject:
+        if not (ended.subject or ended.sent):
             return
-        names = self._household_names()
-        words = words_of(ended.subject) - names
+        words = words_of(ended.subject) - self._household_names()
         unseen = self.teller.kept_from(ended.persona)
         if ended.had_a_card:
             today = self._agenda.clock.now().date()
@@ -65,8 +64,9 @@ class Asker:
         # The card, such as a mail's, may have done what was still to do at the last question.
         self._ask(ended.chat, tr("Is this done?"), [*things.values()], ended.had_a_card)
         if self.teller.any_needs_tap and not ended.had_a_card:
+            language = self._agenda.home.settings.language
             waiting = (one for one in self._agenda.pressing() if one.needs_tap)
-            spoken_of = [o for o in waiting if is_spoken_of(o.details or o.text, words, names)]
+            spoken_of = [o for o in waiting if is_spoken_of(o.details or o.text, words, language)]
             self._ask(ended.chat, tr("Do you mean this?"), spoken_of)
 
     def _perhaps_done_by(self, sent: str) -> list[OpenThing]:

@@ -48,8 +48,8 @@ class Agenda:
         last = self.clock.now().date() + _NEVER_NEAR
         things = (one for some in self.registry.emit(OpenWanted(True)) for one in some)
         raised = (one for one in things if one.is_deadline or one.is_unanswered or one.needs_tap)
-        found = (one for one in raised if one.day and one.day <= last)
-        return sorted(found, key=lambda one: (one.day, one.key))
+        found = (one for one in raised if one.needs_tap or (one.day and one.day <= last))
+        return sorted(found, key=lambda one: (one.day or date.max, one.key))
 
     def when(self, thing: OpenThing) -> str:
         today = self.clock.now().date()

@@ -150,6 +150,8 @@ class Requests(SharedView):
             self._own_book(row).put(replace(own, text=self.attributed(row)))
         status: Status = "dropped" if deed.verb == "decline" else "done"
         answered = replace(row, status=status, closed=today)
+        if deed.verb == "done":
+            answered = with_marks(answered, f"{_PROGRESS} {_KEPT}")
         self.book.put(answered)
         return self.standing(answered)
 
@@ -280,7 +282,8 @@ class Requests(SharedView):
         if self.common.is_mine(row):
             state = _FOR_ASKER.get(value_of(row, _PROGRESS), _FOR_ASKER[row.status])
             return state(name=self._reader(row))
-        return _FOR_ASKED[row.status]()
+        is_kept = value_of(row, _PROGRESS) == _KEPT
+        return phrases.DONE() if is_kept else _FOR_ASKED[row.status]()
 
     def _reader(self, row: Row) -> str:
         return ", ".join(map(self.common.name_of, readers_of(row)))

@@ -52,10 +52,9 @@ class Letter(Struct, frozen=True):
         return "\n".join(lines)
 
     def known_to_recipients(self, context: ToolContext) -> str:
-        """Returns the names in the head, and each mail just read that all of them were party to."""
+        """Returns the names in the head, and each mail just read that its one recipient wrote."""
         addresses = [address.lower() for _, address in self.to]
-        heads = ((one, one.partition("\n\n")[0].lower()) for one in context.results("read_mail"))
-        theirs = [mail for mail, head in heads if all(one in head for one in addresses)]
+        theirs = [one for one in context.results("read_mail") if [_sender_of(one)] == addresses]
         return "\n".join([self.account.keys.name, *addresses, *theirs])
 
     def new_id(self) -> str:
@@ -158,6 +157,12 @@ def draft_mail(
     head = letter.head(context, file_name)
     exact, shown = (f"{one}\n{block(text)}" for one in (letter.head(context), head))
     return Action(effects, tr("save this draft"), run, exact, preview=head, wording=shown)
+
+
+def _sender_of(mail: str) -> str:
+    """The address stands last in its line, after a name that could pass for one."""
+    line = re.search(r"(?m)^From: .*?([^\s<>]+)>?$", mail.partition("\n\n")[0])
+    return line[1].lower() if line else ""
 
 
 def _letter(

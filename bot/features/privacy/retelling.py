@@ -13,9 +13,11 @@ from bot.memory.recall import Recall
 from bot.support import dates, rarity
 from state.pages import Row
 from state.search_query import Hit, Matcher, Scope
-from state.stems import SENTENCE, main_stems
+from state.stems import main_stems, sentence_pattern
 from state.store import Store
 
+_SENTENCE = sentence_pattern(gap=r"(?:(?<!\b\d\.)(?<!\b\d\d\.)\s|\s(?=[^\W\d_a-zà-ž]))")
+"""It goes on after the day of "14. 5. 2027" or "14. května"."""
 _RETOLD = 3
 """A sentence with this many words of one private passage retells it."""
 
@@ -47,7 +49,7 @@ class Retelling:
         if owner is None:
             return
         scope = Scope((owner,))
-        for sentence in SENTENCE.findall(entry):
+        for sentence in _SENTENCE.findall(entry):
             if (
                 self._has_words(sentence, said, scope)
                 or self._has_figure(sentence, said, scope, records)

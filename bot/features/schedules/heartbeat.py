@@ -13,7 +13,7 @@ from pathlib import Path
 from bot.conversation.opener import LAST_HEARD
 from bot.conversation.spend import Spend
 from bot.core.announcer import Announcer
-from bot.core.events import NewsWanted, OpenWanted
+from bot.core.events import MatterRaised, NewsWanted
 from bot.core.inbox_items import Wake
 from bot.core.messenger import Messenger
 from bot.core.registry import Registry
@@ -22,8 +22,7 @@ from bot.support.clock import Clock
 from channels.base import ChatId
 from state import files
 from state.notes import Note
-from state.pages import Row
-from state.stems import main_stems
+from state.shelf import day_in
 from state.store import Store
 from workspaces.schedule import Heartbeat
 
@@ -78,13 +77,10 @@ class Beats:
         news = await self.registry.emit_and_wait(NewsWanted(name, heartbeat))
         with self.store.db.transaction():
             before = notes.get(_WATCHED, name) or ""
-            near = self._upcoming(name, heartbeat.upcoming) if heartbeat.upcoming else {}
-            known = notes.get(_UPCOMING, name) or []
-            if raised := [key for key in near if key not in known and self._is_raised(*near[key])]:
-                notes.set(
-                    _UPCOMING, known := [*(key for key in known if key in near), *raised], name
-                )
-            is_new = any(news) or not set(near) <= set(known)
+            dates = self._upcoming(name, heartbeat.upcoming) if heartbeat.upcoming else {}
+            told = notes.get(_UPCOMING, name) or ()
+            near = [key for key, matter in dates.items() if key in told or self._is_news(matter)]
+            is_new = any(news) or not set(near) <= set(told)
             if (
                 (heartbeat.watch or heartbeat.upcoming or heartbeat.mail)
                 and watched == before
@@ -102,7 +98,7 @@ class Beats:
                 return
             notes.set(_LAST, now.isoformat(), name)
             notes.set(_WATCHED, watched, name)
-            notes.set(_UPCOMING, list(near) or None, name)
+            notes.set(_UPCOMING, near or None, name)
             # Keyed by the beat before, so that two processes cannot both add this one.
             self.messenger.enqueue(f"heartbeat:{name}:{last}", Wake(chat, name, "heartbeat"), lane)
 
@@ -115,22 +111,19 @@ class Beats:
             notes.set(_WATCHED, None, name)  # What changed has not been dealt with.
             notes.set(_UPCOMING, None, name)
 
-    def _upcoming(self, name: str, ahead: timedelta) -> dict[str, tuple[Row, str]]:
+    def _upcoming(self, name: str, ahead: timedelta) -> dict[str, MatterRaised]:
         """The Board's dates that are so near. What was told today needs no telling back."""
         now, pages = self.clock.now(), self.store.pages
         return {
-            _digest((row.topic, day)): (row, day)
+            _digest((row.topic, day)): MatterRaised(row.claim_with_topic, day_in(day), True)
             for row in pages.read(pages.of(name)).rows(("board",))
             for day in re.findall(r"\d{4}-\d\d-\d\d(?!T)", row.claim or row.text)
             if f"{now:%F}" <= day <= f"{now + ahead:%F}" and f"[[{now:%F}" not in row.text
         }
 
-    def _is_raised(self, row: Row, day: str) -> bool:
+    def _is_news(self, matter: MatterRaised) -> bool:
         """Rada warns of a deadline itself, so the model would have nothing to add."""
-        words = main_stems(row.claim_with_topic)
-        things = (one for some in self.registry.emit(OpenWanted(True)) for one in some)
-        same_day = (one for one in things if one.is_deadline and str(one.day) == day)
-        return any(sum(map(str.isalpha, words & main_stems(one.text))) > 1 for one in same_day)
+        return not any(self.registry.emit(matter))
 
     def _memory_state(self, name: str) -> str:
         """Changes when the person writes to anybody, or what this persona reads does."""

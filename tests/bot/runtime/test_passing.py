@@ -225,4 +225,4 @@ async def test_an_ordinary_advisor_too_tells_one_that_sends_mail_only_by_a_tap(
     assert "Off sick until Friday" in card.body
     assert "Finance" in (await phone.tap(card, "Approve")).speaker
     told = model.asked()[-1].last
-    assert told.count("Off sick until Friday") == 1 and ("Ota" in told) == has_talked_before
+    assert told.count("Off sick until Friday") == 1 and "Ota" not in told

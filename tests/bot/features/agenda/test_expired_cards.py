@@ -64,10 +64,25 @@ async def test_it_comes_back_silently_on_the_next_morning(expired, phone):
 
 
 @pytest.mark.parametrize(
-    ("text", "is_shown"), [("oops, yes, delete the old one", True), ("What a day", False)]
+    ("text", "is_shown"),
+    [("oops, yes, delete the old one", True), ("What an old day in May", False)],
 )
 async def test_a_message_about_it_brings_its_buttons(expired, phone, text, is_shown):
     await phone.unread()
     phone.send(text)
     shown = [one for one in await phone.unread() if "Ask me again" in one.buttons]
     assert [one.is_quiet for one in shown] == [True] * is_shown and expired.exists()
+
+
+@needs("privacy")
+async def test_one_of_a_private_conversation_comes_with_no_chance_word(
+    rada, live, app, phone, model
+):
+    rada.write("workspaces/coach/artifacts/divorce.md", "Old")
+    model.script(call("delete_files", paths=["artifacts/divorce.md"]))
+    await phone.ask("/private Away with it")
+    await live("2027-03-12T10:00")
+    await app.upkeep.tidy()
+    await phone.unread()
+    phone.send("/finance How do I delete a file from artifacts?")
+    assert not any("divorce" in one.text for one in await phone.unread())

@@ -462,16 +462,24 @@ async def test_a_heartbeat_makes_no_sound_for_what_is_going_to_ring_in_time(
 
 @pytest.mark.parametrize(
     ("deadline", "calls"),
-    [("03-15 Send the pension form", 0), ("03-14 Send the pension form", 1), ("03-15 Pay Ota", 1)],
+    [
+        ("03-15 Send the pension form", 0),
+        ("03-14 Send the pension form", 1),
+        ("03-15 Pay the phone bill, due then", 1),
+    ],
 )
 async def test_a_date_that_is_a_deadline_already_wakes_no_advisor(
     live, model, rada, deadline, calls
 ):
     beat = "---\nevery: 1h\nupcoming: 7d\n---\n- Is anything due?\n"
     rada.write("workspaces/finance/HEARTBEAT.md", beat)
-    rada.write("state/pages/finance.md", "## Board\n- **Pension**: the form is due 2027-03-15.\n")
+    rada.write(
+        "state/pages/finance.md",
+        "## Board\n- **Pension**: the form and its bill are due 2027-03-15.\n",
+    )
     rada.write("state/deadlines.md", f"- [ ] 2027-{deadline}\n")
     await live("2027-03-11T12:00", 7200)
-    rada.write("state/deadlines.md", f"- [x] 2027-{deadline}\n")
-    await live("2027-03-12T12:00", 7200)
     assert len(model.asked("heartbeat")) == calls
+    rada.write("state/deadlines.md", "")
+    await live("2027-03-12T12:00", 7200)
+    assert len(model.asked("heartbeat")) == 1

@@ -466,4 +466,5 @@ async def test_a_request_that_was_done_with_no_tap_can_be_reported(house, adam, 
     for _ in range(3):
         await house.settle()
     assert (await adam.finds("✅ Done by Eva: Empty the bucket")).is_quiet
+    assert "Accepted" not in adam.seen + eva.seen
     assert "Nothing is open" in (await eva.phone.ask("/open")).text

@@ -179,7 +179,9 @@ def test_a_subject_or_a_name_stays_text(words):
 
 
 @needs("privacy")
-@pytest.mark.parametrize(("to", "warns"), [("bills@power.example", False), ("a@x.example", True)])
+@pytest.mark.parametrize(
+    ("to", "warns"), [("bills@power.example", False), ("ills@power.example", True)]
+)
 async def test_a_mails_own_words_bring_no_warning_when_they_go_back(
     servers, use, attempt, phone, to, warns
 ):

@@ -117,6 +117,9 @@ async def test_what_follows_in_it_is_private_too_and_the_next_conversation_is_no
         ("The chapel job brings 6,500 CZK.", False),
         ("The chapel job is on 14 May.", False),
         ("Chapel job: 2027-05-14.", False),
+        ("Chapel je 14. května.", False),
+        ("Chapel je 14. 5. 2027.", False),
+        ("The chapel job is on 14 May. It brings 6\u00a0500 CZK.", False),
         ("The invoice is due on May 21st.", False),
         ("The strings cost 1,200 CZK.", True),
         ("The dentist is on 14 May.", True),
@@ -131,8 +134,7 @@ async def test_an_entry_retells_no_sum_and_no_day_of_a_private_conversation(
     await close()
     await talk("I bought strings for the chapel job, 1200", "Good.")
     await close(f"Bought strings. {sentence}")
-    assert "Bought strings." in rada.stream
-    assert (sentence in rada.stream) == is_kept
+    assert rada.stream.strip().endswith(f"Bought strings. {sentence * is_kept}".strip())
 
 
 @pytest.mark.parametrize(
@@ -486,10 +488,8 @@ async def test_one_tap_hands_over_the_letter_and_what_was_decided_since(
     await talk("/health See this", "Yes?")
     await talk(None, "I see.", document=letter)
     await close("NO_UPDATE")
-    await talk("/health We take three years", "Good.")
-    await close("Chose the mortgage offer of three years.")
-    await talk("/health I have shingles", "Rest.")
-    await close("Has shingles.")
+    await talk("/health I have shingles. We take mortgage offer HX-4471.", "Good.")
+    await close("Has shingles. Chose the mortgage offer of three years.")
     shown = await talk("/social Tell them", call("recall", query="mortgage offer"), "I cannot.")
     (offer,) = [one for one in shown if "Hand it over" in one.buttons]
     assert "three years" not in model.asked()[-1].everything
@@ -497,7 +497,7 @@ async def test_one_tap_hands_over_the_letter_and_what_was_decided_since(
     await phone.unread()
     await phone.unread()
     told = model.asked()[-1]
-    assert "three years" in told.last and "mala@bank.example" in told.last
+    assert all(one in told.last for one in ("three years", "mala@bank.example", "HX-4471"))
     assert "shingles" not in told.everything
 
 
