@@ -48,7 +48,8 @@ _CLOCK_IN_HEADING = (
 )
 # A conversation's ID is no mention of its day.
 _ISO_DAY = re.compile(r"\b\d{4}-(\d\d)-(\d\d)(?!t\d\d-)")
-_DOTTED_DAY = re.compile(r"(?<![\d.])(\d\d?)\. ?(\d\d?)\.")
+_DOTTED_DAY = re.compile(r"(?<![\d.])(\d\d?)(?:\. ?(?=\d\d?\.)|[./](?=0\d|1[0-2]))(\d\d?)(?!\d)")
+_SHORTENED = re.compile(r"\b(jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\b\.?")
 _TOLD_WITHIN = timedelta(days=7)
 
 
@@ -136,7 +137,7 @@ def named_in(question: str, today: date) -> Period | None:
 
 def days_in(text: str) -> set[tuple[int, int]]:
     """Returns the month and the day of each date that the text mentions."""
-    text = fold(text)
+    text = _SHORTENED.sub(lambda one: MONTHS[month_named(one[1]) - 1].partition("|")[0], fold(text))
     found = {(int(month), int(day)) for month, day in _ISO_DAY.findall(text)}
     found |= {(int(month), int(day)) for day, month in _DOTTED_DAY.findall(text)}
     for month, form in enumerate(_mentions(), start=1):

@@ -43,3 +43,16 @@ def test_a_question_names_the_latest_such_month_and_may_is_no_month_as_a_verb():
     )
     assert dates.named_in("Co bylo 3. února 2024?", today) == dates.span("2024-02-03")
     assert dates.named_in("What may I eat?", today) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "days"),
+    [
+        ("on 14 Sept, or Oct. 3rd", {(9, 14), (10, 3)}),
+        ("14.05, 15. 5. 2027 a 16. května", {(5, 14), (5, 15), (5, 16)}),
+        ("2027-05-14, told in [[2027-03-10T10-00-00]]", {(5, 14)}),
+        ("14.5 kg in May", set()),
+    ],
+)
+def test_the_days_that_a_text_mentions(text, days):
+    assert dates.days_in(text) == days
