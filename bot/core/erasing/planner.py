@@ -16,6 +16,7 @@ from bot.core.erasing.plan import Plan
 from bot.core.erasing.sources import Sources, quotes_of
 from bot.core.erasing.subject import Request, Subject, find_subject
 from bot.core.erasing.words import Finder, Words, distinct, plain_form, sentences_of
+from bot.core.names import names_in
 from bot.core.records.record import Record
 from bot.core.shelf.card import cards_in
 from bot.home.home import Home
@@ -126,7 +127,7 @@ class _Planner:
             for one in rows
             if one.text not in erased and subject.conversation not in one.sources
         ]
-        name = own_name(stays) - main_stems(subject.words)
+        name = (own_name(stays) | self._bystanders(stays)) - main_stems(subject.words)
         for words in (wanted.sure, wanted.if_new, wanted.hints):
             words[:] = [word for word in words if name.isdisjoint(main_stems(word))]
         # Another name there may be a partner's. It is offered, unless it is all that the fact has.
@@ -135,6 +136,15 @@ class _Planner:
             wanted.hints += [word for word in wanted.sure if word not in telling_words]
             wanted.sure = telling_words
         return wanted
+
+    def _bystanders(self, stays: list[Row]) -> set[str]:
+        """A secret may name somebody who was known before it, as in "my daughter must not know"."""
+        facts = [Row("board", text) for _, text in self._subject.facts]
+        first = min((one for row in facts for one in row.own_sources[:1]), default="")
+        earlier = [row for row in stays if any(one < first for one in row.own_sources[:1])]
+        known = main_stems(" ".join(row.about.partition("(")[0] for row in earlier))
+        known = known.union(*(names_in(f"{row.topic} {row.claim}") for row in earlier))
+        return known - main_stems(" ".join(row.topic for row in facts))
 
     def _with_hints(self, wanted: telling.Telling) -> telling.Telling:
         """The facts that hold a name also tell which sentences speak of it without the name."""

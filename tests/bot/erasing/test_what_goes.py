@@ -533,3 +533,17 @@ async def test_a_starters_own_words_are_no_trace(tell, remember, erase, rada, is
     said = "I applied for a job in Brno"
     await tell(said, remember("Job", "Applied in Brno", said), "Good luck.")
     assert ("PROBES.md" in await erase("Job")) == is_edited
+
+
+async def test_somebody_who_was_known_before_the_secret_stays(tell, remember, erase, rada, clock):
+    wedding = "My daughter Kasia marries in May"
+    await tell(wedding, remember("Wedding", "Marries in May", wedding, about="Kasia"), "Good.")
+    clock.at += 86400
+    said = "I am seeing Alena, and Kasia does not know"
+    await tell(said, remember("Alena", "Is seeing Alena. Kasia does not know", said), "I see.")
+    clock.at += 86400
+    await tell("I told Kasia that I come alone. Alena is away.", "Good.")
+    assert "found nothing more" in await erase("Alena")
+    logs = rada.read("state/conversations/*/*")
+    assert wedding in logs and "I told Kasia that I come alone." in logs
+    assert traces(rada.home, "Alena") == []
