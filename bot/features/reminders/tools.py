@@ -1,6 +1,7 @@
 """The tools that set and move reminders."""
 
 import json
+import re
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
@@ -22,8 +23,13 @@ from state.conversations import Source
 from state.stems import main_stems
 from workspaces import cron
 from workspaces.boundaries import Level
+from workspaces.text import fold
 
 _NEVER = ("never", "cancel", "stop", "off", "none", "delete")
+_STOP_ONE = re.compile(
+    r"(?<!n.t )(?<!not )\b(?:stop|cancel|delete|remove|end|turn off|no more"
+    r"|zrus|vypni|smaz|prestan|usun|wylacz|anuluj)\w*\b[^.!?]{0,40}\b(?:remind|pripom|przypom)"
+)
 _MOST_RUNG = 20
 
 
@@ -82,7 +88,10 @@ class Setter:
         source = self.notebook.request(context, which)
         named = json.dumps(old.text, ensure_ascii=False)
         # Untrusted text must not silence a reminder that the person has not just spoken of.
-        is_named = bool(main_stems(old.text) & main_stems("".join(context.said[-1:])))
+        asked = "".join(context.said[-1:])
+        is_named = bool(main_stems(old.text) & main_stems(asked))
+        # "Stop the evening reminder" has none of its words. The receipt shows which one went.
+        is_named |= is_ended and bool(_STOP_ONE.search(fold(asked)))
         effects = Effects(Level.WRITE, is_lasting_memory=True, is_own_words=is_named)
 
         def cancel() -> str:
