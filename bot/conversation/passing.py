@@ -1,6 +1,7 @@
 """An advisor passes a message to the colleague whose field it is, who then answers it instead."""
 
 from dataclasses import dataclass, replace
+from textwrap import shorten
 
 from bot.conversation import roster
 from bot.conversation.envelope import PROMPTS
@@ -14,6 +15,7 @@ from bot.gate.rules import Effects
 from bot.memory.audience import is_kept_from_publishers, is_kept_local, is_local
 from bot.support.languages import phrase, tr
 from bot.support.markup import block, plain
+from bot.support.wording import paragraphs
 from state.conversations import Conversation
 from workspaces.boundaries import Level
 from workspaces.persona import Persona
@@ -21,6 +23,8 @@ from workspaces.persona import Persona
 _CARRIED = 800
 _RIGHT_AFTER = 300
 _WITH_LEAVE = "Passed, with what it is about."
+_QUOTED = 200
+_WAITS = phrase("⏳ Until you tap, nothing in it is answered or done.")
 _WOULD_BE_TOLD = phrase("It would be told:")
 
 
@@ -58,7 +62,7 @@ class Passer:
             Effects(Level.READ, asks_because=reason),
             tr("pass your message to {persona}", persona=plain(colleague.title)),
             lambda: _WITH_LEAVE if told else "Passed.",
-            f"{_WOULD_BE_TOLD()}\n{block(told)}" if told else "",
+            _details(question, told) if reason else "",
             is_internal=True,
             pins=str(question.step),
             subject=f"{talk.id} {question.step}",
@@ -211,3 +215,10 @@ class Passer:
             colleague.can_publish and is_kept_from_publishers(self._home, talk.persona)
         )
         return [] if is_hidden else [f"This is noted already: {text}" for text in texts]
+
+
+def _details(question: LastQuestion, told: str) -> str:
+    """Whoever skips the card must know what is then left undone."""
+    words = shorten(" ".join(one.text for one in question.batch), _QUOTED, placeholder="…")
+    handed_over = f"{_WOULD_BE_TOLD()}\n{block(told)}" if told else ""
+    return paragraphs(words and block(words), handed_over, _WAITS())

@@ -159,7 +159,7 @@ def _written(
     )
     is_long = len(lines) > 1 and len(shown) > _IN_ONE_LINE
     if is_long:
-        shown = "\n".join(_short(one.text) for one in lines[:_MOST_SHOWN])
+        shown = "\n".join(_labelled_once([_short(one.text) for one in lines[:_MOST_SHOWN]]))
     if lines[_MOST_SHOWN:]:
         shown += f" · +{len(lines) - _MOST_SHOWN}"
     choices = [

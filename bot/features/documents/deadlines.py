@@ -49,6 +49,8 @@ class DeadlineView(TaskView):
         is_plain = len(main_stems(text) & main_stems(card.title)) > 1
         if card.is_described and not is_plain and card.title.casefold() not in text.casefold():
             text += f" ({card.title})"
+        elif card.parties and main_stems(" ".join(card.parties)).isdisjoint(main_stems(text)):
+            text += f" ({card.parties[0]})"
         return Row(
             id=id_of(card, deadline),
             origin=card.origin,

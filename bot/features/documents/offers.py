@@ -159,15 +159,22 @@ class Offers:
         return thing
 
     def notes_for(self, start: TurnStart) -> list[str]:
-        """Terms change long before their day, and only the document's advisor can say so."""
-        rows = [one for one in self._rows() if one.origin.persona == start.persona.name]
+        """Terms change long before their day, and to give notice may end a later payment."""
         in_sight = self._today + _AHEAD
-        far = [one for one in rows if handle_of(one) and one.day and one.day > in_sight]
+        rows = [one for one in self._rows() if handle_of(one) and one.day]
+        far = [one for one in rows if (one.day or in_sight) > in_sight]
         if not far:
             return []
         said = main_stems(start.text)
         audience = Audience(self.view.messenger.home, start.persona)
-        meant = (one for one in far if likeness.is_spoken_of(one, said))
+        near = (o for o in self.deadlines.listed() if o.day and self._today <= o.day <= in_sight)
+        pressing = set(map(handle_of, near))
+        meant = (
+            one
+            for one in far
+            if handle_of(one) in pressing
+            or (one.origin.persona == start.persona.name and likeness.is_spoken_of(one, said))
+        )
         things = (self.deadlines.open_thing(one) for one in meant if self._is_still_set(one))
         seen = [one for one in things if audience.may_find(one.owner)][:_MOST]
         lines = (one.with_keywords(start.is_known) for one in seen)

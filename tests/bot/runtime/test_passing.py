@@ -98,6 +98,7 @@ async def test_nothing_leaves_a_private_conversation_without_a_tap(rada, talk, p
     await talk("/private")
     (card,) = await talk("Is my liver all right?", PASS, "An answer.")
     assert "kept from the other advisors" in card.body and len(model.asked()) == 2
+    assert "Is my liver all right?\n\n⏳ Until you tap, nothing in it" in card.body
     answer = await phone.tap(card, label)
     assert ("Health" in answer.speaker) is (label == "Approve")
     if label == "Approve":

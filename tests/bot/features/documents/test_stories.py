@@ -332,3 +332,22 @@ async def test_a_card_for_a_sensitive_colleagues_document_does_not_hold_up_the_a
     await app.until_answered()
     await phone.unread()
     assert any(one.body == "220033." for one in phone.messages)
+
+
+@needs("agenda")
+async def test_a_near_deadline_brings_its_documents_later_one_which_names_its_party(
+    app, live, phone, model, rada, telegram
+):
+    rada.configure(memory={"share_my_files": True})
+    notice = {"day": "2027-03-19", "what": "Give notice", "quote": "Notice by 19 March"}
+    premium = {"day": "2027-06-01", "what": "Pay the van premium", "quote": "17,750 by 1 June"}
+    letter = telegram.upload(b"Notice by 19 March. Or 17,750 by 1 June.", file_name="a.txt")
+    card = {"title": "Van premium", "parties": ["Quillon"], "deadlines": [notice, premium]}
+    model.script(call("describe_document", path="a.txt", **card), "Read.")
+    phone.send(None, document=letter)
+    await phone.unread()
+    await live("2027-03-11T10:00")
+    await phone.ask("/business I have posted it")
+    assert "An open deadline, 2027-06-01" in model.asked()[-1].last
+    await live("2027-05-31T10:00", 86400 * 20)
+    assert "Pay the van premium (Quillon)" in (await phone.ask("/open")).body

@@ -511,3 +511,15 @@ async def test_words_that_were_just_dictated_bring_no_warning(talk, close, rada,
     await close()
     card = (await talk("/social Post: tarpaulin, slivovitz", call("publish", text=text)))[-1]
     assert "✅ Approve" in card.buttons and ("It shares" in card.body) == warns
+
+
+@needs("facts")
+async def test_what_is_handed_over_has_no_old_value_and_no_marks(talk, close):
+    for rent in (3200, 2300):
+        said = f"The clinic rent is {rent}"
+        fact = call("remember", topic="Clinic rent", text=f"{rent} EUR", quote=said)
+        await talk(f"/health {said}", fact, "Noted.")
+        await close(f"The clinic rent is {rent} EUR.")
+    shown = await talk("/social Tell them", call("recall", query="clinic rent"), "I cannot.")
+    (offer,) = [one for one in shown if "Hand it over" in one.buttons]
+    assert "2300" in offer.body and "3200" not in offer.body and "[" not in offer.body
