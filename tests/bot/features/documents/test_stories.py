@@ -347,7 +347,7 @@ async def test_a_near_deadline_brings_its_documents_later_one_which_names_its_pa
     phone.send(None, document=letter)
     await phone.unread()
     await live("2027-03-11T10:00")
-    await phone.ask("/business I have posted it")
+    await phone.ask("/finance I have posted it")
     assert "An open deadline, 2027-06-01" in model.asked()[-1].last
     await live("2027-05-31T10:00", 86400 * 20)
     assert "Pay the van premium (Quillon)" in (await phone.ask("/open")).body
