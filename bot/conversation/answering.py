@@ -137,6 +137,8 @@ def was_whole_earlier(
     history: History, late: Sequence[tuple[ToolCall, bool]], tools: Mapping[str, Tool]
 ) -> bool:
     """As `was_whole`, for the calls of a card that the person has tapped after writing again."""
+    if any(call.name == PASS and worked for call, worked in late):
+        return True
     if not late or not may_stand([(call.name, worked) for call, worked in late], tools):
         return False
     replies = (one for one, _ in history.with_words() if isinstance(one, AssistantMessage))

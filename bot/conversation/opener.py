@@ -213,6 +213,7 @@ class Opener:
             gap = self.home.settings.memory.conversation_gap.total_seconds()
             # One that the person has made private stays so to its end.
             is_same = current.persona == persona.name and (persona.is_heard or not current.shared)
+            is_same &= not (is_private and current.shared)
             if is_same and now.timestamp() - current.last_at <= gap:
                 return History(self.store, self.clock, current.id)
             conversations.end(current)

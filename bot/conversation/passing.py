@@ -1,6 +1,7 @@
 """An advisor passes a message to the colleague whose field it is, who then answers it instead."""
 
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from textwrap import shorten
 
 from bot.conversation import roster
@@ -8,7 +9,8 @@ from bot.conversation.envelope import PROMPTS
 from bot.conversation.history import History
 from bot.conversation.last_question import LAST_QUESTION, OWED, LastQuestion, Owed
 from bot.conversation.opener import Arrival, Opener
-from bot.core.received import again
+from bot.core.inbox_items import Resume
+from bot.core.received import Received, again
 from bot.core.tools import PASS, Action, ToolContext, ToolError
 from bot.core.undo import Notebook
 from bot.gate.rules import Effects
@@ -16,6 +18,7 @@ from bot.memory.audience import is_kept_from_publishers, is_kept_local, is_local
 from bot.support.languages import phrase, tr
 from bot.support.markup import block, plain
 from bot.support.wording import paragraphs
+from channels.base import ChatId, Incoming
 from state.conversations import Conversation
 from workspaces.boundaries import Level
 from workspaces.persona import Persona
@@ -23,6 +26,8 @@ from workspaces.persona import Persona
 _CARRIED = 800
 _RIGHT_AFTER = 300
 _WITH_LEAVE = "Passed, with what it is about."
+_MORE = "more"
+"""A pin with this is of a message that had more than the person's own words."""
 _QUOTED = 200
 _WAITS = phrase("⏳ Until you tap, nothing in it is answered or done.")
 _WOULD_BE_TOLD = phrase("It would be told:")
@@ -47,26 +52,62 @@ class Passer:
         colleagues = roster.colleagues(self._home, context.persona)
         if name not in colleagues:
             raise ToolError(f"Not passed. Your colleagues are: {', '.join(colleagues) or 'none'}.")
-        if question is None or not question.may_pass or context.has_acted:
-            raise ToolError("Not passed: this message is yours. Answer it as well as you can.")
-        if context.pins not in ("", str(question.step)):
+        step, _, more = context.pins.partition(" ")
+        is_late = bool(step) and not (question and step == str(question.step))
+        if not is_late:
+            if question is None or not question.may_pass or context.has_acted:
+                raise ToolError("Not passed: this message is yours. Answer it as well as you can.")
+            step = str(question.step)
+            more = _MORE if any(one.files or not one.own_words for one in question.batch) else ""
+        words = self._words_at(talk, int(step))
+        if is_late and (more or not words):
             raise ToolError("Not passed: the person has written again since.")
         colleague = self._home.persona(name)
-        reason = self._reason_to_ask(talk, colleague, question)
+        reason = self._reason_to_ask(talk, colleague, None if is_late else question)
         told = about.strip() if self._needs_leave(talk, context.persona, colleague) else ""
         if len(told) > _CARRIED:
             raise ToolError(f"Not passed: `about` takes up to {_CARRIED} characters.")
         if told and not reason:
             reason = tr("that advisor can write to other people")
+
+        def run() -> str:
+            if is_late:
+                self._pass_late(context, colleague, step, words, told)
+            return _WITH_LEAVE if told else "Passed."
+
         return Action(
             Effects(Level.READ, asks_because=reason),
             tr("pass your message to {persona}", persona=plain(colleague.title)),
-            lambda: _WITH_LEAVE if told else "Passed.",
-            _details(question, told) if reason else "",
+            run,
+            _details(words, told) if reason else "",
             is_internal=True,
-            pins=str(question.step),
-            subject=f"{talk.id} {question.step}",
+            pins=f"{step} {more}".strip(),
+            subject=f"{talk.id} {step}",
         )
+
+    def _words_at(self, talk: Conversation, first: int) -> str:
+        steps = (one for one in self._store.conversations.steps(talk.id) if one.id >= first)
+        return "\n".join(takewhile(bool, (one.said for one in steps)))
+
+    def _pass_late(
+        self, context: ToolContext, colleague: Persona, step: str, words: str, told: str
+    ) -> None:
+        """The person wrote again before the tap, so the colleague gets a copy of the words."""
+        talk = context.conversation
+        key = f"passed:{talk.id}:{step}"
+        message = Incoming(key, ChatId(talk.chat), "", context.now.timestamp(), words)
+        arrival = Arrival(
+            is_chosen=False,
+            is_passed=True,
+            notes=[f"{PROMPTS['handed over']} {told}"] if told else [],
+            is_private=context.persona.shared_memory and not talk.shared,
+            is_untrusted=bool(told) and talk.has_read_untrusted,
+            handed_over=told,
+        )
+        self.opener.personas.choose(talk.chat, colleague.name)
+        turn = self.opener.for_messages([Received(message, words)], arrival)
+        assert turn, "a message that was passed always has a turn"
+        self.opener.messenger.enqueue(key, Resume(message.chat, turn))
 
     def hand_on(self, history: History, turn: int) -> bool:
         """Moves the message to the colleague, if a pass has been made. It is safe to repeat."""
@@ -161,14 +202,16 @@ class Passer:
         is_only_apart = not (role.shared_memory or is_kept_local(self._home, role))
         return not (talk.shared or (is_unsought and is_only_apart))
 
-    def _reason_to_ask(self, talk: Conversation, colleague: Persona, question: LastQuestion) -> str:
+    def _reason_to_ask(
+        self, talk: Conversation, colleague: Persona, question: LastQuestion | None
+    ) -> str:
         models = (self._home.model_for(one) for one in (self._home.role(talk.persona), colleague))
         own, other = ([one, *filter(None, [one.fallback])] for one in models)
         if self._is_kept(talk):
             return tr("this conversation is kept from the other advisors")
         if is_local(own[0]) and not all(map(is_local, other)):
             return tr("I run on a local model, and that advisor does not")
-        if question.saved and not colleague.shared_memory:
+        if question and question.saved and not colleague.shared_memory:
             return tr("that advisor can search the web with what your file holds")
         return ""
 
@@ -217,8 +260,8 @@ class Passer:
         return [] if is_hidden else [f"This is noted already: {text}" for text in texts]
 
 
-def _details(question: LastQuestion, told: str) -> str:
+def _details(words: str, told: str) -> str:
     """Whoever skips the card must know what is then left undone."""
-    words = shorten(" ".join(one.text for one in question.batch), _QUOTED, placeholder="…")
+    words = shorten(words, _QUOTED, placeholder="…")
     handed_over = f"{_WOULD_BE_TOLD()}\n{block(told)}" if told else ""
     return paragraphs(words and block(words), handed_over, _WAITS())

@@ -227,3 +227,22 @@ async def test_an_ordinary_advisor_too_tells_one_that_sends_mail_only_by_a_tap(
     assert "Finance" in (await phone.tap(card, "Approve")).speaker
     told = model.asked()[-1].last
     assert told.count("Off sick until Friday") == 1 and "Ota" not in told
+
+
+@needs("privacy")
+@pytest.mark.parametrize("then", ["And my taxes?", "/health Hello", "/finance Hello"])
+async def test_a_pass_still_works_after_a_further_message(app, rada, talk, phone, model, then):
+    await talk("/private I drink too much")
+    (card,) = await talk("Is my liver all right?", PASS)
+    await talk(then, "I see.")
+    calls = len(model.asked())
+    model.script("Have it tested.")
+    for _ in range(2):
+        phone.press(card, data=card.buttons["✅ Approve"])
+    shown = await phone.unread() + await phone.unread()
+    (answer,) = [one for one in shown if "Rada" not in one.speaker]
+    assert ("Health" in answer.speaker, answer.body) == (True, "Have it tested.")
+    (asked,) = model.asked()[calls:]
+    assert "my liver" in asked.last and "I drink" not in asked.everything
+    assert "taxes" not in asked.everything and "Approved and done" in card.body
+    assert rada.query("SELECT shared FROM conversations ORDER BY rowid DESC LIMIT 1") == [(0,)]
