@@ -7,6 +7,7 @@ from state.search_query import Hit
 from state.stems import main_stems, sentence_pattern
 
 CLOSE_IN_MEANING = 0.6
+GAP = " […] "
 _BEFORE_A_NUMBER = r"(?:(?<=\b[Nn][or]\.)|(?<=\b[Tt]el\.)|(?<=\bč\.)) \S*\d"
 _SENTENCE = sentence_pattern(gap=rf"(?<!\b[DM]r\.)(?<!\bMUDr\.)(?!{_BEFORE_A_NUMBER})\s")
 """A sentence goes on after "Serial no.", since what was asked for stands there."""
@@ -24,7 +25,7 @@ def matching_part(hit: Hit, query: str, language: str) -> str:
         return ""
     rare = _rare_stems(query, language)
     is_real = [stems == wanted or len(stems) > 1 or bool(stems & rare) for stems in shared]
-    return " […] ".join(one for one, is_kept in zip(sentences, is_real, strict=True) if is_kept)
+    return GAP.join(one for one, is_kept in zip(sentences, is_real, strict=True) if is_kept)
 
 
 @lru_cache(maxsize=1)

@@ -48,7 +48,7 @@ _CLOCK_IN_HEADING = (
 )
 # A conversation's ID is no mention of its day.
 _ISO_DAY = re.compile(r"\b\d{4}-(\d\d)-(\d\d)(?!t\d\d-)")
-_DOTTED_DAY = re.compile(r"(?<![\d.])(\d\d?)(?:\. ?(?=\d\d?\.)|[./](?=0\d|1[0-2]))(\d\d?)(?!\d)")
+_DOTTED_DAY = re.compile(r"(?<![\d./])(\d\d?)(?:\. ?(?=\d\d?\.)|[./](?=0\d|1[0-2]))(\d\d?)(?!\d)")
 _SHORTENED = re.compile(r"\b(jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\b\.?")
 _TOLD_WITHIN = timedelta(days=7)
 

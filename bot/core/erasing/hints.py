@@ -16,9 +16,10 @@ class Hints:
     """The home did not use these words before the fact was told."""
     said_in: Callable[[str], str]
     """This gives what the person has written in a conversation, but for what is being erased."""
+    bystanders: list[str]
 
     def __post_init__(self) -> None:
-        self.finder = Finder(Words(self.words))
+        self.finder = Finder(Words([*self.words, *self.bystanders]))
 
     def is_telling(self, sentence: str, place: str, is_models: bool) -> bool:
         """It is if it has two things of the fact, or a word that a model can only have from it."""

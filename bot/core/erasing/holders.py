@@ -31,7 +31,10 @@ class Holders:
 
     def search(self, wanted: telling.Telling) -> None:
         finder = Finder(
-            Words([*wanted.sure, *wanted.if_new, *wanted.hints], phrases=wanted.phrases)
+            Words(
+                [*wanted.sure, *wanted.if_new, *wanted.hints, *wanted.bystanders],
+                phrases=wanted.phrases,
+            )
         )
         for path in kinds.walk(self._root):
             kind = self._shelves.kind_of(path)

@@ -71,7 +71,9 @@ class _Planner:
         plan = self._plan
         plan.erasure = joined(self._sources.erasure, Erasure(words=words))
         self._add_copies()
-        self._findings().add_to_plan(Hints(wanted.hints, wanted.figures, new, self._said_in))
+        self._findings().add_to_plan(
+            Hints(wanted.hints, wanted.figures, new, self._said_in, wanted.bystanders)
+        )
         told = (one for some in self._sources.exchanges.values() for one in some)
         plan.messages = [one.message[0].body for one in told]
         plan.sent_files = distinct(self._sources.files)
@@ -127,13 +129,17 @@ class _Planner:
             for one in rows
             if one.text not in erased and subject.conversation not in one.sources
         ]
-        name = (own_name(stays) | self._bystanders(stays)) - main_stems(subject.words)
+        name = own_name(stays) - main_stems(subject.words)
         for words in (wanted.sure, wanted.if_new, wanted.hints):
             words[:] = [word for word in words if name.isdisjoint(main_stems(word))]
         # Another name there may be a partner's. It is offered, unless it is all that the fact has.
         others = everyday_names(stays) - main_stems(subject.words)
         if telling_words := [word for word in wanted.sure if others.isdisjoint(main_stems(word))]:
             wanted.hints += [word for word in wanted.sure if word not in telling_words]
+            wanted.sure = telling_words
+        known = self._bystanders(stays)
+        if telling_words := [word for word in wanted.sure if known.isdisjoint(main_stems(word))]:
+            wanted.bystanders = [word for word in wanted.sure if word not in telling_words]
             wanted.sure = telling_words
         return wanted
 
@@ -143,7 +149,7 @@ class _Planner:
         first = min((one for row in facts for one in row.own_sources[:1]), default="")
         earlier = [row for row in stays if any(one < first for one in row.own_sources[:1])]
         known = main_stems(" ".join(row.about.partition("(")[0] for row in earlier))
-        known = known.union(*(names_in(f"{row.topic} {row.claim}") for row in earlier))
+        known = known.union(*(names_in(row.claim) for row in earlier))
         return known - main_stems(" ".join(row.topic for row in facts))
 
     def _with_hints(self, wanted: telling.Telling) -> telling.Telling:

@@ -32,6 +32,8 @@ class Telling(Struct):
     """These everyday words, such as "depression" or "loan", prove nothing by themselves."""
     figures: list[str] = []
     phrases: list[str] = []
+    bystanders: list[str] = []
+    """These names were known before the subject. Their sentences are only offered."""
 
 
 def of_facts(rows: Sequence[Row], language: str) -> Telling:

@@ -56,7 +56,9 @@ def expired(cards: Cards, event: OpenWanted) -> Iterator[OpenThing]:
             continue
         card = payloads.load(one.card, Outgoing)
         talk = cards.conversation_of(one)
-        shown = card.text.rpartition("\n\n")[0]
+        is_open = talk.shared and is_heard(cards.home, talk.persona)
+        # It comes back unasked, and must not then bring up what was said in private.
+        shown = card.text.rpartition("\n\n")[0] if is_open else card.text.partition("\n")[0]
         yield OpenThing(
             key=f"expired:{one.id}",
             text=_in_a_line(shown),
@@ -70,7 +72,7 @@ def expired(cards: Cards, event: OpenWanted) -> Iterator[OpenThing]:
                 (tr("Ask me again"), (EXPIRED, one.id, "again")),
             ],
             is_unanswered=True,
-            needs_tap=talk.shared and is_heard(cards.home, talk.persona),
+            needs_tap=is_open,
             is_passing=True,
             rings_itself=True,
             is_routine=cards.clock.time() - one.until > _NEWS_FOR.total_seconds(),

@@ -8,10 +8,11 @@ from functools import partial
 from bot.core.channels import Channels
 from bot.core.events import MatterRaised
 from bot.core.open_things import LAST_CALL, OpenThing
+from bot.core.records.rows import TaskList
 from bot.core.scheduler import Due, Scheduler
 from bot.core.sections import BRIEF_RANG
 from bot.core.times import MORNING
-from bot.features.agenda.matters import is_same_matter
+from bot.features.agenda.matters import is_same_matter, is_same_task
 from bot.features.agenda.messages import MOST, Lister
 from bot.features.agenda.things import FIRST_WARNING, TITLE, Agenda
 from bot.features.agenda.working_days import moved
@@ -42,8 +43,7 @@ class Raiser:
     def will_ring(self, event: MatterRaised) -> bool:
         """Says whether Rada itself is still going to ring for that matter, and early enough."""
         if event.only_deadline:
-            same_day = (one for one in self.agenda.deadlines() if one.day == event.last_day)
-            return any(is_same_matter(event.text, one.text) for one in same_day)
+            return self._has_deadline(event)
         today = self.agenda.clock.now().date()
         if event.last_day and event.last_day <= today + _DAY:
             return False
@@ -54,6 +54,17 @@ class Raiser:
             if (one.is_deadline or one.rings_itself) and not (one.is_routine or one.is_unanswered)
             if one.day and today <= one.day <= last
         )
+
+    def _has_deadline(self, event: MatterRaised) -> bool:
+        """One that the person has closed counts too, since they have dealt with it."""
+        books = (
+            one for one in self.agenda.registry.shared_books if isinstance(one.layout, TaskList)
+        )
+        closed = (row for book in books for row in book.all() if not row.is_open)
+        texts = (
+            one.text for one in (*self.agenda.deadlines(), *closed) if one.day == event.last_day
+        )
+        return any(is_same_task(event.text, text) for text in texts)
 
     def plan(self) -> Iterator[Due]:
         """All that a morning brings comes as one message."""

@@ -15,9 +15,9 @@ _FEW = 5
 _WORD = re.compile(r"\b[^\W\d_][^\W_]{2,}")
 _CODE = re.compile(r"(?<!\d )\b(?:[A-Z]{3,5}\b(?! ?\d)|[A-Z]{1,4}\d\w*)")
 """It matches MOT, ZUS and FA2, but no currency beside its sum."""
-_FIT_ANY = main_stems(
-    " ".join([*calendar.month_name, *calendar.day_name])
-    + " pay bill due send call ring book check remind reminder deadline today tomorrow"
+_CALENDAR = main_stems(" ".join([*calendar.month_name, *calendar.day_name]))
+_FIT_ANY = _CALENDAR | main_stems(
+    "pay bill due send call ring book check remind reminder deadline today tomorrow"
     + " zaplatit faktura poslat zavolat termín zapłacić rachunek wysłać zadzwonić"
 )
 
@@ -37,12 +37,18 @@ def is_same_matter(one: str, other: str) -> bool:
     return len(words_of(one) & words_of(other) - _FIT_ANY) > 1
 
 
+def is_same_task(one: str, other: str) -> bool:
+    """One bank may want two things on one day, so its name is not enough."""
+    shared = words_of(one) & words_of(other) - _FIT_ANY
+    return len(shared) > 1 and not shared <= names_in(other.replace("(", ""))
+
+
 def is_spoken_of(thing: str, words: set[str], language: str) -> bool:
-    """It takes an uncommon word of the thing's, and one more if it has many."""
+    """Of a few words it takes two, or an uncommon one. Of many it takes both."""
     own = words_of(thing)
     is_short = len(own) <= _FEW
-    if is_short and len(own & words & _FIT_ANY) > 1:
-        return True  # "Pay the bill" has no other words.
+    if is_short and len(own & words - _CALENDAR) > 1:
+        return True
     shared = own & words - _FIT_ANY
     if len(shared) < (1 if is_short else 2):
         return False

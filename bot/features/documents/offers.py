@@ -161,20 +161,17 @@ class Offers:
     def notes_for(self, start: TurnStart) -> list[str]:
         """Terms change long before their day, and to give notice may end a later payment."""
         in_sight = self._today + _AHEAD
-        rows = [one for one in self._rows() if handle_of(one) and one.day]
+        rows = [one for one in self.deadlines.listed() if handle_of(one) and one.day]
         far = [one for one in rows if (one.day or in_sight) > in_sight]
         if not far:
             return []
         said = main_stems(start.text)
         audience = Audience(self.view.messenger.home, start.persona)
-        near = (o for o in self.deadlines.listed() if o.day and self._today <= o.day <= in_sight)
+        near = (o for o in rows if o.day and self._today <= o.day <= in_sight)
         pressing = set(map(handle_of, near))
-        meant = (
-            one
-            for one in far
-            if handle_of(one) in pressing
-            or (one.origin.persona == start.persona.name and likeness.is_spoken_of(one, said))
-        )
+        own = (one for one in far if one.origin.persona == start.persona.name)
+        meant = [one for one in own if likeness.is_spoken_of(one, said)]
+        meant += [one for one in far if handle_of(one) in pressing and one not in meant]
         things = (self.deadlines.open_thing(one) for one in meant if self._is_still_set(one))
         seen = [one for one in things if audience.may_find(one.owner)][:_MOST]
         lines = (one.with_keywords(start.is_known) for one in seen)

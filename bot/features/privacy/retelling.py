@@ -16,7 +16,7 @@ from state.search_query import Hit, Matcher, Scope
 from state.stems import main_stems, sentence_pattern
 from state.store import Store
 
-_SENTENCE = sentence_pattern(gap=r"(?:(?<!\b\d\.)(?<!\b\d\d\.)\s|\s(?=[^\W\d_a-zà-ž]))")
+_SENTENCE = sentence_pattern(gap=r"(?:(?<!\b\d\.)(?<!\b\d\d\.)\s|\s(?=[A-ZČĎŇŘŠŤŽÚŁŚŹŻ]))")
 """It goes on after the day of "14. 5. 2027" or "14. května"."""
 _RETOLD = 3
 """A sentence with this many words of one private passage retells it."""

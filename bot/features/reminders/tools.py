@@ -27,8 +27,9 @@ from workspaces.text import fold
 
 _NEVER = ("never", "cancel", "stop", "off", "none", "delete")
 _STOP_ONE = re.compile(
-    r"(?<!n.t )(?<!not )\b(?:stop|cancel|delete|remove|end|turn off|no more"
-    r"|zrus|vypni|smaz|prestan|usun|wylacz|anuluj)\w*\b[^.!?]{0,40}\b(?:remind|pripom|przypom)"
+    r"(?:^|[.!?,] *)(?:(?:and|also|please|pls|prosim|prosze) )*"
+    r"(?:stop|cancel|delete|remove|turn off|no more|zrus|vypni|smaz|prestan|usun|wylacz|anuluj)"
+    r" [^.!?,]{0,40}?(?:reminder|reminding|pripomin|przypom)"
 )
 _MOST_RUNG = 20
 
@@ -74,6 +75,16 @@ class Setter:
         summary = tr("remind you {when}", when=self._for_card(context, new))
         return Action(Effects(Level.WRITE), summary, run, block(text), is_internal=True)
 
+    def _is_told_to_stop_one(self, context: ToolContext) -> bool:
+        """They may say "stop the evening reminder", in none of its words. The receipt names it."""
+        if not _STOP_ONE.search(fold("".join(context.said[-1:]))):
+            return False
+        waiting = (one for one in self.reminders.book.seen_by(context.persona) if one.is_open)
+        has_ended_one = any(
+            one.startswith(("Cancelled", "Done")) for one in context.results("change_reminder")
+        )
+        return not (has_ended_one or any(_shares_a_word(one, context) for one in waiting))
+
     def change_reminder(
         self, context: ToolContext, which: str, when: str = "", text: str = ""
     ) -> Action:
@@ -88,10 +99,8 @@ class Setter:
         source = self.notebook.request(context, which)
         named = json.dumps(old.text, ensure_ascii=False)
         # Untrusted text must not silence a reminder that the person has not just spoken of.
-        asked = "".join(context.said[-1:])
-        is_named = bool(main_stems(old.text) & main_stems(asked))
-        # "Stop the evening reminder" has none of its words. The receipt shows which one went.
-        is_named |= is_ended and bool(_STOP_ONE.search(fold(asked)))
+        is_named = _shares_a_word(old, context)
+        is_named = is_named or (is_ended and self._is_told_to_stop_one(context))
         effects = Effects(Level.WRITE, is_lasting_memory=True, is_own_words=is_named)
 
         def cancel() -> str:
@@ -267,3 +276,7 @@ def _resolved(
         return times.resolve(when, context.now, old)
     except ValueError as error:
         raise ToolError(f"Not set: {error}.") from None
+
+
+def _shares_a_word(reminder: Row, context: ToolContext) -> bool:
+    return not main_stems(reminder.text).isdisjoint(main_stems("".join(context.said[-1:])))

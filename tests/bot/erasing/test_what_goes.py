@@ -543,7 +543,21 @@ async def test_somebody_who_was_known_before_the_secret_stays(tell, remember, er
     await tell(said, remember("Alena", "Is seeing Alena. Kasia does not know", said), "I see.")
     clock.at += 86400
     await tell("I told Kasia that I come alone. Alena is away.", "Good.")
-    assert "found nothing more" in await erase("Alena")
+    assert "Sentences that were not ticked" in await erase("Alena")
     logs = rada.read("state/conversations/*/*")
     assert wedding in logs and "I told Kasia that I come alone." in logs
     assert traces(rada.home, "Alena") == []
+
+
+async def test_a_known_name_goes_if_it_is_all_that_the_secret_has(
+    tell, remember, erase, rada, clock
+):
+    choir = "I sing on Mondays with Alena"
+    await tell(choir, remember("Choir", "Sings with Alena", choir, where="profile"), "Good.")
+    clock.at += 86400
+    said = "I am in love with Alena"
+    await tell(said, remember("Love", "Is in love with Alena", said), "I see.")
+    clock.at += 86400
+    await tell("I lied about Alena again.", "Hm.")
+    await erase("Love")
+    assert "lied about Alena" not in rada.read("state/conversations/*/*")

@@ -83,6 +83,8 @@ async def test_one_of_a_private_conversation_comes_with_no_chance_word(
     await phone.ask("/private Away with it")
     await live("2027-03-12T10:00")
     await app.upkeep.tidy()
+    assert "expired with no tap" in phone.messages[-1].text
+    assert "divorce" not in phone.messages[-1].text
     await phone.unread()
     phone.send("/finance How do I delete a file from artifacts?")
     assert not any("divorce" in one.text for one in await phone.unread())

@@ -519,7 +519,13 @@ async def test_what_is_handed_over_has_no_old_value_and_no_marks(talk, close):
         said = f"The clinic rent is {rent}"
         fact = call("remember", topic="Clinic rent", text=f"{rent} EUR", quote=said)
         await talk(f"/health {said}", fact, "Noted.")
-        await close(f"The clinic rent is {rent} EUR.")
-    shown = await talk("/social Tell them", call("recall", query="clinic rent"), "I cannot.")
+        account = " The clinic rent goes to account 998877." * (rent == 3200)
+        await close(f"The clinic rent is {rent} EUR.{account}")
+    await talk("/health My shingles and the clinic rent worry me", "I see.")
+    await close()
+    shown = await talk(
+        "/social Tell them", call("recall", query="clinic rent account"), "I cannot."
+    )
     (offer,) = [one for one in shown if "Hand it over" in one.buttons]
     assert "2300" in offer.body and "3200" not in offer.body and "[" not in offer.body
+    assert "998877" in offer.body and "shingles" not in offer.body
