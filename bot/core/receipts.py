@@ -153,13 +153,10 @@ def _outcomes(lines: list[Receipt]) -> str:
 def _written(
     answer: Outgoing, lines: list[Receipt], key: str, is_choosing: bool = False
 ) -> Outgoing:
-    groups = groupby(lines[:_MOST_SHOWN], lambda one: one.is_apart)
-    shown = "\n".join(
-        " · ".join(_labelled_once([_short(one.text) for one in group])) for _, group in groups
-    )
+    shown = _joined(lines[:_MOST_SHOWN], " · ")
     is_long = len(lines) > 1 and len(shown) > _IN_ONE_LINE
     if is_long:
-        shown = "\n".join(_labelled_once([_short(one.text) for one in lines[:_MOST_SHOWN]]))
+        shown = _joined(lines[:_MOST_SHOWN], "\n")
     if lines[_MOST_SHOWN:]:
         shown += f" · +{len(lines) - _MOST_SHOWN}"
     choices = [
@@ -172,6 +169,14 @@ def _written(
     text = f"{answer.text}\n\n{shown}".strip()
     has_footer = is_long and bool(answer.text) and _WARNING not in shown
     return replace(answer, text=text, buttons=(*answer.buttons, *choices), has_footer=has_footer)
+
+
+def _joined(lines: list[Receipt], gap: str) -> str:
+    """Those that stand apart keep to one line, so that it is plain where they end."""
+    return "\n".join(
+        (" · " if is_apart else gap).join(_labelled_once([_short(one.text) for one in group]))
+        for is_apart, group in groupby(lines, lambda one: one.is_apart)
+    )
 
 
 def _labelled_once(texts: list[str]) -> list[str]:

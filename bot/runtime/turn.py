@@ -185,7 +185,7 @@ class Turn:
                 self.progress.footnotes += f"\n\n{_DROPPED()}"
             self._speak(outcome.text, is_last=True)
         else:
-            text = self._beside_card(outcome) if outcome else self._keep_unfinished()
+            text = self._beside_card() if outcome else self._keep_unfinished()
             self._speak(text, is_last=True, quiet=bool(outcome))  # Its card rings.
         if not (self._is_task and isinstance(outcome, Answered)):
             receipts.send(self.messenger, conversation, self.persona)
@@ -237,7 +237,7 @@ class Turn:
         self.progress.footnotes = ""
         return notes
 
-    def _beside_card(self, waiting: list[Paused]) -> str:
+    def _beside_card(self) -> str:
         """Returns the rest of the answer, which does not wait for the tap."""
         message, outcomes = self.history.last_reply()
         has_failed = any(result.is_error for _, result in outcomes)
@@ -245,9 +245,8 @@ class Turn:
             if message and call.name == ANSWER and not (has_failed or self.conversation.background):
                 self.history.add(ToolResult(call.id, answering.SENT))
                 answering.keep_until_tap(self.store.notes, self.history, self._entry, self.number)
-                # Noting seldom needs a tap, so the answer will speak of it as done.
-                if any(answering.is_quiet(one.call.name, self.registry.tools()) for one in waiting):
-                    self.progress.footnotes += f"\n\n{_NOT_YET()}"
+                # The answer was written beforehand, and may speak of it as done.
+                self.progress.footnotes += f"\n\n{_NOT_YET()}"
                 return answering.text_of(call, message)
         return ""
 

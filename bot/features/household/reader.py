@@ -94,7 +94,7 @@ class Reader:
         if self.requests.awaits_an_answer():
             notes.append(TEXTS["asked"])
         if not may_read(persona):
-            return notes
+            return notes + [TEXTS["kept"]] * bool(self.things.visible())
         kinds = [kind_of(one) for one in self.things.visible()]
         if kinds:
             counts = (f"{kind}s: {kinds.count(kind)}" for kind in dict.fromkeys(kinds))

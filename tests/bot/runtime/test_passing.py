@@ -222,7 +222,7 @@ async def test_an_ordinary_advisor_too_tells_one_that_sends_mail_only_by_a_tap(
         await talk("My boss is Ota", "I see.")
     passing = call("pass_to", persona="finance", about="Off sick until Friday")
     (card,) = await talk("Write to my boss", passing, "An answer.")
-    assert "finance: know no sensitive fact" in model.asked()[-1].system
+    assert "finance: never hear from sensitive" in model.asked()[-1].system
     assert "Off sick until Friday" in card.body
     assert "Finance" in (await phone.tap(card, "Approve")).speaker
     told = model.asked()[-1].last

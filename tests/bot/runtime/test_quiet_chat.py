@@ -43,7 +43,7 @@ async def test_a_card_holds_back_neither_the_answer_nor_a_reminder(rada, talk, p
     rest = call("answer", text="Brno is lovely.")
     answer, card = await talk(TOLD, together(delete, REMINDER, rest), "It is gone.")
     assert answer.body.startswith("Brno is lovely.") and "Call Ota" in answer.body
-    assert "not done yet" not in answer.body
+    assert "not done yet" in answer.body
     assert "artifacts/" not in card.body and old.exists()
     assert "artifacts/old.md" in (await phone.tap(card, "Details")).body
     assert (await phone.tap(card, "Approve")).body == "It is gone." and not old.exists()
@@ -54,7 +54,7 @@ async def test_a_long_answer_beside_a_card_is_not_said_again_after_the_tap(rada,
     delete = call("delete_files", paths=["artifacts/old.md"])
     text = "The old plan goes once you approve. It had nothing that the new one does not have too."
     answer, card = await talk("Tidy up", together(delete, call("answer"), text=text), "It is gone.")
-    assert answer.body == text
+    assert answer.body == f"{text}\n\n⏳ One thing is not done yet: it waits for your tap below."
     assert (await phone.tap(card, "Approve")).body == "It is gone."
 
 
@@ -235,3 +235,21 @@ async def test_long_bookkeeping_has_a_line_for_each_thing_and_is_folded(talk):
     units = answer.text.encode("utf-16-le")[2 * fold["offset"] :][: 2 * fold["length"]]
     folded = units.decode("utf-16-le")
     assert answer.body == f"Lovely town.\n\n{folded}" and folded.count("\n") == 2
+
+
+async def test_what_an_edit_takes_back_keeps_to_a_line_of_its_own(talk, phone, model):
+    def noting(town):
+        text = f"Lives in {town}, " + "near the old brewery and the river, " * 3
+        fact = call("remember", topic="Town", text=text, quote=f"I live in {town}")
+        return together(fact, REMINDER, call("answer", text="Lovely town."))
+
+    model.script(noting("Brno"))
+    phone.send(TOLD)
+    sent = phone.last_sent
+    await phone.unread()
+    model.script(noting("Zlin"))
+    phone.last_sent = sent
+    phone.edit(TOLD.replace("Brno", "Zlin"))
+    taken, *noted = (await phone.unread())[-1].body.split("\n")[2:]
+    assert taken.startswith("✏️ Taken back") and "Brno" in taken and "Call Ota" in taken
+    assert len(noted) == 2 and "Zlin" in noted[0]

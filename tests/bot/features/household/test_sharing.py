@@ -468,3 +468,13 @@ async def test_a_request_that_was_done_with_no_tap_can_be_reported(house, adam, 
     assert (await adam.finds("✅ Done by Eva: Empty the bucket")).is_quiet
     assert "Accepted" not in adam.seen + eva.seen
     assert "Nothing is open" in (await eva.phone.ask("/open")).text
+
+
+@needs("publish")
+async def test_an_advisor_that_publishes_is_told_to_pass_on_what_is_shared(house, adam, eva, model):
+    await eva.approves(call("share_with_household", fact="The midwife is Jitka"))
+    await house.settle()
+    house.rada.bound("coach", "tools: [publish]")
+    await adam.does("Hm.", words="Who is the midwife?")
+    asked = model.asked()[-1]
+    assert "shares is kept from you" in asked.last and "Jitka" not in asked.everything
