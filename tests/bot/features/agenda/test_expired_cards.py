@@ -80,7 +80,8 @@ async def test_one_of_a_private_conversation_comes_with_no_chance_word(
 ):
     rada.write("workspaces/coach/artifacts/divorce.md", "Old")
     model.script(call("delete_files", paths=["artifacts/divorce.md"]))
-    await phone.ask("/private Away with it")
+    phone.send("/private Away with it")
+    assert "✅ Approve" in (await phone.unread())[-1].buttons
     await live("2027-03-12T10:00")
     await app.upkeep.tidy()
     assert "expired with no tap" in phone.messages[-1].text

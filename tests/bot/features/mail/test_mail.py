@@ -185,7 +185,8 @@ def test_a_subject_or_a_name_stays_text(words):
 async def test_a_mails_own_words_bring_no_warning_when_they_go_back(
     servers, use, attempt, phone, to, warns
 ):
-    await phone.ask("/private I owe Kvorrax 31,584")
+    phone.send("/private I owe Kvorrax 31,584")
+    await phone.unread()
     servers.deliver(letter(text="Kvorrax asks for 31,584."))
     reading = call("read_mail", id=only_id(use("search_mail")))
     sending = call("send_mail", to=[to], subject="Paid", text="Kvorrax has the 31,584.")
