@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+from bot.conversation.answering import AFTER_THE_TAP
+from bot.core.inbox_items import Resume
 from tests.fakes.model import call, together
 from tests.harness import needs
 
@@ -253,3 +255,14 @@ async def test_what_an_edit_takes_back_keeps_to_a_line_of_its_own(talk, phone, m
     taken, *noted = (await phone.unread())[-1].body.split("\n")[2:]
     assert taken.startswith("✏️ Taken back") and "Brno" in taken and "Call Ota" in taken
     assert len(noted) == 2 and "Zlin" in noted[0]
+
+
+@pytest.mark.parametrize(("last", "answers"), [("Hi.", []), (AFTER_THE_TAP, ["Fine."])])
+async def test_a_message_that_an_earlier_turn_has_answered_is_not_answered_again(
+    talk, parts, phone, last, answers
+):
+    await talk("Hello", last)
+    (conversation,) = parts.store.conversations.unclosed()
+    turn = parts.store.turns.start(conversation.id)
+    parts.messenger.enqueue("later", Resume(conversation.chat, turn))
+    assert [one.body for one in await phone.unread()] == answers
