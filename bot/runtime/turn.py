@@ -132,8 +132,11 @@ class Turn:
             return paused
         if answering.was_whole_earlier(self.history, actor.late_calls, tools):
             return Answered("", AssistantMessage(answering.AFTER_THE_TAP))
-        if self._is_answered_already():
-            return Answered("", AssistantMessage(""))
+        if earlier := self._answer_of_an_earlier_turn():
+            no_answers = (answering.AFTER_THE_TAP, phrases.BROKE_OFF(), phrases.STOPPED_HERE())
+            if not earlier.endswith(no_answers):
+                return Answered("", AssistantMessage(""))
+            self.history.add(UserMessage(envelope.context(PROMPTS["say something"])))
         while True:
             while not self._passes_on() and (calls := in_order(self.history.open_calls(), tools)):
                 if stop.is_set() and calls[0].id not in (self.progress.running or "").split():
@@ -157,13 +160,12 @@ class Turn:
             if answer := self._take(reply):
                 return answer
 
-    def _is_answered_already(self) -> bool:
+    def _answer_of_an_earlier_turn(self) -> str:
         """An earlier turn that went on after a restart may have read this one's message too."""
         if self.progress.model_calls or self.conversation.background:
-            return False
+            return ""
         last = self.history.last_reply()[0]
-        no_answers = (answering.AFTER_THE_TAP, phrases.BROKE_OFF(), phrases.STOPPED_HERE())
-        return last is not None and not last.calls and not last.text.endswith(no_answers)
+        return last.text if last and not last.calls else ""
 
     def _passes_on(self) -> bool:
         self.is_passed = self.passer.hand_on(self.history, self.number)
