@@ -68,7 +68,11 @@ class Surroundings:
         calendars = (icalendar.Calendar.from_ical(path.read_bytes()) for path in paths)
         events = [event for calendar in calendars for event in calendar.events]
         starts = [event.start for event in events if isinstance(event.start, datetime)]
-        return [at for start in starts if (at := start - timedelta(minutes=25)) > after]
+        warnings = [start - timedelta(minutes=25) for start in starts]
+        # One that the quiet hours would hold back comes on the evening before.
+        local = [one.astimezone(after.tzinfo) for one in warnings]
+        evenings = [one.replace(hour=21, minute=5) - timedelta(1) for one in local if one.hour < 8]
+        return [at for at in (*warnings, *evenings) if at > after]
 
     def publish(self, title: str, text: str) -> str:
         path = f"/page-{len(self.texts) + 1}"

@@ -44,6 +44,7 @@ _APPROVE = ButtonKind("approve", str)
 _DENY = ButtonKind("deny", str)
 _ALWAYS = ButtonKind("always", str)
 _LINKS = ButtonKind("links", str)
+_RENEW = ButtonKind("renew", str)
 _PINS = Note("pins", str)
 HELD = "held"
 """An approval from before a restore has this fingerprint, so that its call asks anew."""
@@ -65,6 +66,8 @@ class _Card(Struct):
     """This is the key of the text behind Details, if the card has the button."""
     messages: list[str] = []
     """These are the keys of the person's messages that it answers."""
+    expired_as: str = ""
+    """This stands under it once it has expired."""
 
 
 class Paused(Struct, frozen=True):
@@ -136,7 +139,7 @@ class Cards:
     def handlers(self) -> list[ButtonHandler]:
         decisions = (kind.handled_by(self._decide) for kind in (_APPROVE, _DENY, _ALWAYS, _LINKS))
         exact = details.DETAILS.handled_by(partial(details.show, self.messenger))
-        return [*decisions, self.always.handler(), exact]
+        return [*decisions, _RENEW.handled_by(self._renew), self.always.handler(), exact]
 
     def open(self, turn: int, asked: Sequence[Paused]) -> str:
         """Opens one card for a reply's calls. Returns its question and details, for the log."""
@@ -311,19 +314,41 @@ class Cards:
                 instead.append("".join(self.registry.emit(expired)))
             nothing = _NOTHING_ELSE() if any(instead) else tr("⌛ Expired. Nothing was done.")
             lines = [*filter(None, instead), *([] if all(instead) else [nothing])]
-            self.close(approval, "\n".join(dict.fromkeys(lines)))
-            if not all(instead):
-                self.store.approvals.mark(approval, "settled", _EXPIRED)
+            outcome = "\n".join(dict.fromkeys(lines))
+            if all(instead):
+                self.close(approval, outcome)
+                return
+            self.close(approval, outcome, (_RENEW.button(phrases.ASK_AGAIN(), approval.id),))
+            more = structs.replace(payloads.load(approval.card, _Card), expired_as=outcome)
+            card = _dump_card(payloads.load(approval.card, Outgoing), more)
+            self.store.approvals.rewrite(replace(approval, card=card))
+            self.store.approvals.mark(approval, "settled", _EXPIRED)
 
     def expired(self) -> list[Approval]:
         return self.store.approvals.marked(_EXPIRED)
 
+    def find_expired(self, name: str) -> Approval | None:
+        return next((one for one in self.expired() if one.id == name), None)
+
     def drop_expired(self, approval: Approval) -> None:
         self.store.approvals.mark(approval, "settled", "")
+        self._take_button_off(approval)
+
+    def _take_button_off(self, expired: Approval) -> None:
+        if outcome := payloads.load(expired.card, _Card).expired_as:
+            card = payloads.load(expired.card, Outgoing)
+            self.messenger.show_outcome(expired.chat, expired.id, card, outcome)
+
+    def _renew(self, press: Press[str]) -> None:
+        if approval := self.find_expired(press.value):
+            self.ask_again(approval)
+        else:
+            self.messenger.say(press.chat, phrases.CARD_CLOSED())
 
     def ask_again(self, approval: Approval) -> None:
         """Its turn plans the calls anew, and asks whatever the boundaries now allow."""
         self.store.approvals.mark(approval, "approved", AGAIN)
+        self._take_button_off(approval)
         key = f"again:{approval.id}"
         if turn := carry_on(self.messenger, self.conversation_of(approval), approval.turn, key):
             self.messenger.enqueue(key, Resume(ChatId(approval.chat), turn))

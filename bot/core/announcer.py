@@ -23,7 +23,6 @@ ASKS_NOTHING = "agenda "
 _TAG = "notice:"
 _OFFER = "offer "
 ANSWER_WITHIN = 24 * 3600
-_NEWS_FOR = 21 * 24 * 3600
 
 
 @dataclass(eq=False, repr=False)
@@ -103,8 +102,7 @@ class Announcer:
         unseen = [n for n in self.sent_by(conversation.persona) if n.text and not n.is_seen]
         for notice in unseen:
             self.store.notices.mark_seen(notice)
-        recent = [one for one in unseen if self.clock.time() - one.at < _NEWS_FOR]
-        shown = self.shown(conversation, recent[-3:], 1500)
+        shown = self.shown(conversation, unseen[-3:], 1500)
         return [ToldOnce(f"You wrote first, on {text}") for text in shown]
 
     def shown(self, conversation: Conversation, sent: list[Notice], characters: int) -> list[str]:

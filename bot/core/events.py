@@ -362,8 +362,13 @@ class MatterRaised(Event[bool], frozen=True):
 
     text: str
     last_day: date | None
-    only_deadline: bool = False
-    """Only a deadline of that very day counts."""
+
+
+class DateNear(Event[bool], frozen=True):
+    """A date on a persona's Board has come near. True says that it is a deadline that Rada has."""
+
+    text: str
+    day: date | None
 
 
 class MarkedDone(Event[None], frozen=True):

@@ -6,6 +6,7 @@ from bot.support.markup import code
 APPROVE = phrase("✅ Approve")
 DENY = phrase("❌ Deny")
 DONE = phrase("✅ Done")
+ASK_AGAIN = phrase("Ask me again")
 UNDO = phrase("↩️ Undo")
 STOPPED = phrase("Stopped.")
 NO_VOICE = phrase(

@@ -115,6 +115,11 @@ class Household:
     def has_guests(self) -> bool:
         return len(self.roster.members) > 1
 
+    @property
+    def names(self) -> list[str]:
+        """A home of one has none."""
+        return list(map(self.name_of, self.roster.members)) if self.has_guests else []
+
     def name_of(self, key: str) -> str:
         roster = self.roster
         if key == HOST:

@@ -6,6 +6,7 @@ from functools import partial
 from bot.api.context import Context
 from bot.core.buttons import ButtonHandler
 from bot.core.events import (
+    DateNear,
     DayWanted,
     MarkedDone,
     MatterRaised,
@@ -67,6 +68,7 @@ def feature(rada: Context) -> Feature:
             on(TurnEnded, asker.on_turn_ended),
             on(SeemsDone, asker.on_sign),
             on(MatterRaised, raiser.will_ring),
+            on(DateNear, raiser.has_deadline),
             on(MarkedDone, asker.on_done),
         ],
     )

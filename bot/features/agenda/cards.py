@@ -64,12 +64,12 @@ def expired(cards: Cards, event: OpenWanted) -> Iterator[OpenThing]:
             text=_in_a_line(shown),
             details=shown,
             sign="⌛",
-            owner=f"own:{cards.persona_of(one)}",
+            owner=f"own:{talk.persona}",
             day=datetime.fromtimestamp(one.until, cards.clock.now().tzinfo).date(),
             note=tr("expired with no tap"),
             choices=[
                 (tr("🗑 Drop"), (EXPIRED, one.id, "drop")),
-                (tr("Ask me again"), (EXPIRED, one.id, "again")),
+                (phrases.ASK_AGAIN(), (EXPIRED, one.id, "again")),
             ],
             is_unanswered=True,
             needs_tap=is_open,
@@ -91,7 +91,7 @@ def _in_a_line(text: str) -> str:
 
 async def settle_expired(cards: Cards, chat: str, name: str, verb: str) -> Screen:
     with cards.store.db.transaction():
-        approval = next((one for one in cards.expired() if one.id == name), None)
+        approval = cards.find_expired(name)
         if approval is None:
             return Screen(phrases.CARD_CLOSED())
         if verb == "drop":

@@ -6,7 +6,7 @@ from datetime import date, datetime, time, timedelta
 from functools import partial
 
 from bot.core.channels import Channels
-from bot.core.events import MatterRaised
+from bot.core.events import DateNear, MatterRaised
 from bot.core.open_things import LAST_CALL, OpenThing
 from bot.core.records.rows import TaskList
 from bot.core.scheduler import Due, Scheduler
@@ -42,8 +42,6 @@ class Raiser:
 
     def will_ring(self, event: MatterRaised) -> bool:
         """Says whether Rada itself is still going to ring for that matter, and early enough."""
-        if event.only_deadline:
-            return self._has_deadline(event)
         today = self.agenda.clock.now().date()
         if event.last_day and event.last_day <= today + _DAY:
             return False
@@ -55,15 +53,13 @@ class Raiser:
             if one.day and today <= one.day <= last
         )
 
-    def _has_deadline(self, event: MatterRaised) -> bool:
+    def has_deadline(self, event: DateNear) -> bool:
         """One that the person has closed counts too, since they have dealt with it."""
         books = (
             one for one in self.agenda.registry.shared_books if isinstance(one.layout, TaskList)
         )
         closed = (row for book in books for row in book.all() if not row.is_open)
-        texts = (
-            one.text for one in (*self.agenda.deadlines(), *closed) if one.day == event.last_day
-        )
+        texts = (one.text for one in (*self.agenda.deadlines(), *closed) if one.day == event.day)
         return any(is_same_task(event.text, text) for text in texts)
 
     def plan(self) -> Iterator[Due]:

@@ -34,13 +34,17 @@ def is_meant(thing: str, words: set[str]) -> bool:
 
 def is_same_matter(one: str, other: str) -> bool:
     """Two things to do share a name more easily than a matter, so it takes two words."""
-    return len(words_of(one) & words_of(other) - _FIT_ANY) > 1
+    return len(_in_common(one, other)) > 1
 
 
 def is_same_task(one: str, other: str) -> bool:
     """One bank may want two things on one day, so its name is not enough."""
-    shared = words_of(one) & words_of(other) - _FIT_ANY
+    shared = _in_common(one, other)
     return len(shared) > 1 and not shared <= names_in(other.replace("(", ""))
+
+
+def _in_common(one: str, other: str) -> set[str]:
+    return words_of(one) & words_of(other) - _FIT_ANY
 
 
 def is_spoken_of(thing: str, words: set[str], language: str) -> bool:

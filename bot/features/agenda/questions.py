@@ -53,8 +53,10 @@ class Asker:
         """An advisor cannot close a deadline that is kept from it, and may not after a card."""
         if not (ended.subject or ended.sent):
             return
-        words = words_of(ended.subject) - self._household_names()
         unseen = self.teller.kept_from(ended.persona)
+        if not (unseen or ended.had_a_card or ended.sent or self.teller.any_needs_tap):
+            return
+        words = self._telling_words(ended.subject)
         if ended.had_a_card:
             today = self._agenda.clock.now().date()
             unseen = [o for o in self._agenda.deadlines() if o in unseen or o.noted != today]
@@ -77,11 +79,9 @@ class Asker:
         due = (one for one in earlier if one.is_deadline or (one.day or date.max) < today)
         return [one for one in due if is_same_matter(sent, one.text)]
 
-    def _household_names(self) -> set[str]:
-        """They stand in too many matters to tell one from another."""
-        household = self._agenda.home.household
-        members = household.roster.members if household.has_guests else ()
-        return words_of(" ".join(map(household.name_of, members)))
+    def _telling_words(self, text: str) -> set[str]:
+        """The household's names stand in too many matters to tell one from another."""
+        return words_of(text) - words_of(" ".join(self._agenda.home.household.names))
 
     def on_sign(self, sign: SeemsDone) -> None:
         things = self._agenda.all()

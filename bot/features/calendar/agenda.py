@@ -161,7 +161,10 @@ class Agendas:
         return Section(tr("Events"), [*lines, *problems])
 
     def _with_warnings(self, now: datetime) -> set[str]:
-        """Names the events that have a warning of their own today, outside the quiet hours."""
+        """Names the events that have a warning of their own today, outside the quiet hours.
+
+        One that was told last night counts if it is about to begin, as a ring would be too late.
+        """
         quiet = self.home.settings.quiet_hours
         found = set()
         for name, heartbeat, _calendars in self._watchers():
@@ -170,9 +173,13 @@ class Agendas:
                 _, _, events = self._read.get(name, (0, None, []))
                 for event in events:
                     at = (event.start - warn).astimezone(now.tzinfo)
-                    if quiet is None or at not in quiet:
+                    if quiet is None or at not in quiet or self._is_too_late(name, event):
                         found.add(event.identity)
         return found
+
+    def _is_too_late(self, name: str, event: Event) -> bool:
+        is_near = event.start.timestamp() - self.clock.time() <= _JUST_NOW
+        return is_near and self.announcer.was_sent(name, f"{ASKS_NOTHING}early {event.identity}")
 
     async def _day(self) -> _Day:
         now = self.clock.now()

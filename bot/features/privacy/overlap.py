@@ -51,10 +51,8 @@ class Overlap:
 
     def _names(self) -> set[str]:
         """Returns the stems of the person's names and the household's, which give nothing away."""
-        household = self.home.household
-        members = household.roster.members if household.has_guests else ()
         pages = self.store.pages
-        others = main_stems(" ".join(map(household.name_of, members)))
+        others = main_stems(" ".join(self.home.household.names))
         rows = pages.read(pages.profile).rows()
         return own_name(rows) | everyday_names(filter(self._was_told_openly, rows)) | others
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from bot.conversation.opener import LAST_HEARD
 from bot.conversation.spend import Spend
 from bot.core.announcer import Announcer
-from bot.core.events import MatterRaised, NewsWanted
+from bot.core.events import DateNear, NewsWanted
 from bot.core.inbox_items import Wake
 from bot.core.messenger import Messenger
 from bot.core.registry import Registry
@@ -111,17 +111,17 @@ class Beats:
             notes.set(_WATCHED, None, name)  # What changed has not been dealt with.
             notes.set(_UPCOMING, None, name)
 
-    def _upcoming(self, name: str, ahead: timedelta) -> dict[str, MatterRaised]:
+    def _upcoming(self, name: str, ahead: timedelta) -> dict[str, DateNear]:
         """The Board's dates that are so near. What was told today needs no telling back."""
         now, pages = self.clock.now(), self.store.pages
         return {
-            _digest((row.topic, day)): MatterRaised(row.claim_with_topic, day_in(day), True)
+            _digest((row.topic, day)): DateNear(row.claim_with_topic, day_in(day))
             for row in pages.read(pages.of(name)).rows(("board",))
             for day in re.findall(r"\d{4}-\d\d-\d\d(?!T)", row.claim or row.text)
             if f"{now:%F}" <= day <= f"{now + ahead:%F}" and f"[[{now:%F}" not in row.text
         }
 
-    def _is_news(self, matter: MatterRaised) -> bool:
+    def _is_news(self, matter: DateNear) -> bool:
         """Rada warns of a deadline itself, so the model would have nothing to add."""
         return not any(self.registry.emit(matter))
 

@@ -16,8 +16,25 @@ async def expired(rada, live, app, phone, model):
     card = await phone.ask("Delete it")
     await live("2027-03-12T10:00")
     await app.upkeep.tidy()
-    assert "Expired" in card.body and not card.buttons
+    assert "Expired" in card.body and list(card.buttons) == ["Ask me again"]
     return old
+
+
+def the_card(phone):
+    return next(one for one in phone.messages if "Expired" in one.body)
+
+
+async def test_it_is_asked_again_from_the_card_itself_and_only_once(expired, phone, model):
+    old = the_card(phone)
+    data = old.buttons["Ask me again"]
+    for _ in range(2):
+        phone.press(old, data=data)
+    shown = await phone.unread() + await phone.unread()
+    (card,) = [one for one in shown if "Approve" in str(one.buttons)]
+    assert not the_card(phone).buttons and expired.exists()
+    assert any("already closed" in one.body for one in shown)
+    model.script("It is gone.")
+    assert (await phone.tap(card, "Approve")).body == "It is gone." and not expired.exists()
 
 
 async def test_it_asks_again_even_where_it_would_now_be_allowed(expired, phone, model, rada):
@@ -38,6 +55,7 @@ async def test_it_asks_again_even_where_it_would_now_be_allowed(expired, phone, 
 async def test_one_that_is_dropped_leaves_the_list(expired, phone):
     await phone.choose(await phone.ask("/open"), "Drop")
     assert (await phone.ask("/open")).body == "Nothing is open." and expired.exists()
+    assert not the_card(phone).buttons
 
 
 async def test_one_that_is_asked_again_in_words_leaves_the_list(expired, phone, model):

@@ -189,6 +189,23 @@ async def test_an_event_whose_warning_would_fall_in_the_quiet_hours_is_told_the_
 
 
 @needs("briefs")
+@pytest.mark.parametrize(("start", "is_quiet"), [("0700", True), ("0720", False)])
+async def test_the_brief_is_silent_for_an_event_that_was_told_last_night_and_is_beginning(
+    rada, live, start, is_quiet
+):
+    event = f"UID:a\nSUMMARY:Vet\nDTSTART:20270311T{start}00Z\nDURATION:PT1H"
+    text = f"BEGIN:VCALENDAR\nBEGIN:VEVENT\n{event}\nEND:VEVENT\nEND:VCALENDAR\n"
+    mine = {"path": str(rada.write("../own.ics", text))}
+    rada.configure(calendars={"mine": mine}, briefs={"morning": "08:00"}, quiet_hours="22:00-08:00")
+    rada.bound("coach", "tools: [read_calendar]")
+    rada.write("workspaces/coach/HEARTBEAT.md", "---\ncalendar: {warn: 30m}\n---\n")
+    await live("2027-03-10T20:50")
+    assert "I tell you now" in (await live("2027-03-10T21:30", step=1200))[0].body
+    (brief,) = [one for one in await live("2027-03-11T08:00") if "☀️" in one.text]
+    assert "Vet" in brief.body and brief.is_quiet == is_quiet
+
+
+@needs("briefs")
 @pytest.mark.parametrize(
     ("start", "tools", "is_quiet"),
     [("0630", "read_calendar", True), ("0700", "", False), ("1100", "", False)],
