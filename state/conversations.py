@@ -346,7 +346,7 @@ class Conversations:
 
     def write_log(self, conversation: str) -> None:
         """Writes each entry exactly once, wherever a crash falls."""
-        with self._db.transaction():
+        with self._db.transaction(is_repeatable=True):
             self.put_back_logs()
             sql = "SELECT text FROM unlogged WHERE conversation = ? ORDER BY id"
             text = "".join(row["text"] for row in self._db.run(sql, conversation))

@@ -6,7 +6,7 @@ in one or slip its writes into another's.
 
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -97,24 +97,37 @@ class Database:
         return self.run(sql, *columns.values()).lastrowid
 
     @contextmanager
-    def transaction(self) -> Iterator[None]:
-        """All is on disk when the outermost block ends. An inner block joins the outer one."""
+    def transaction(self, is_repeatable: bool = False) -> Iterator[None]:
+        """All is on disk when the outermost block ends. An inner block joins the outer one.
+
+        A repeatable one survives a kill, but reaches the disk only with the next ordinary one. It
+        is for a step in the middle of a turn, which after a power cut would only be taken again.
+        """
         if self._is_in_transaction:
             yield
             return
-        self.run("BEGIN IMMEDIATE")
-        self._set_held(False)
-        try:
-            yield
-            self.run("COMMIT")
-        except BaseException:
-            self._connection.rollback()
-            self._after_commit.clear()
-            raise
+        with self._unsynced() if is_repeatable else nullcontext():
+            self.run("BEGIN IMMEDIATE")
+            self._set_held(False)
+            try:
+                yield
+                self.run("COMMIT")
+            except BaseException:
+                self._connection.rollback()
+                self._after_commit.clear()
+                raise
         callbacks = self._after_commit
         self._after_commit = []
         for callback in callbacks:
             callback()
+
+    @contextmanager
+    def _unsynced(self) -> Iterator[None]:
+        self.run("PRAGMA synchronous=NORMAL")
+        try:
+            yield
+        finally:
+            self.run("PRAGMA synchronous=FULL")
 
     @contextmanager
     def trial(self) -> Iterator[None]:

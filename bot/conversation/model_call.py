@@ -136,7 +136,7 @@ class Asker:
 
         def record() -> None:
             store = self.store
-            with store.db.transaction():
+            with store.db.transaction(is_repeatable=True):
                 self.spend.record(cause, reply.model, usage, window.model, talk)
                 factor = is_telling and tokens.correction(estimated, usage.input)
                 if factor:

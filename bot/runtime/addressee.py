@@ -71,9 +71,12 @@ class Addressees:
             self._by_notice,
         )
         addressee = self._with_question(message, self._first_of(rules, message))
-        decision = _Decision(message.key, addressee)
-        await until_stored(lambda: self.store.notes.set(_DECISION, decision, message.chat))
+        await until_stored(lambda: self._keep(message, addressee))
         return addressee
+
+    def _keep(self, message: Incoming, addressee: Addressee) -> None:
+        with self.store.db.transaction(is_repeatable=True):
+            self.store.notes.set(_DECISION, _Decision(message.key, addressee), message.chat)
 
     def forget(self, chat: str) -> None:
         """Drops the chat's decision, as part of the transaction that acts on it."""

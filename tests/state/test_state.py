@@ -209,3 +209,22 @@ def test_an_entry_stands_once_after_a_kill_in_a_log_that_was_just_erased_from(st
     store.logs.path(name).write_text(kept + new[:written])
     store.logs.append(name, new, size)
     assert store.logs.text(name) == kept + new
+
+
+def test_only_a_repeatable_transaction_goes_unsynced_also_after_a_failure(tmp_path):
+    db = Database(tmp_path / "run/rada.db")
+    full = 2
+    seen = []
+
+    def look():
+        seen.append(db.run("PRAGMA synchronous")[0][0] == full)
+
+    with db.transaction(is_repeatable=True):
+        look()
+        db.after_commit(look)
+    with pytest.raises(KeyError), db.transaction(is_repeatable=True):
+        raise KeyError
+    with db.transaction(), db.transaction(is_repeatable=True):
+        look()
+    db.close()
+    assert seen == [False, True, True]
