@@ -372,17 +372,19 @@ class DateNear(Event[bool], frozen=True):
 
 
 class MarkedDone(Event[None], frozen=True):
-    """Happens in the transaction of a tap on Done, for a promise, a reminder or a deadline."""
+    """Happens in the transaction that closes a promise, a reminder or a deadline as done."""
 
     chat: str
     text: str
     origin: Origin
     is_deadline: bool = False
     """A document or a notice has set it, and not the person."""
+    is_tap: bool = True
+    """Otherwise the person has said so to an advisor."""
 
     @classmethod
-    def of(cls, chat: str, record: Record) -> "MarkedDone":
-        return cls(chat, record.summary, record.origin)
+    def of(cls, chat: str, record: Record, is_tap: bool = True) -> "MarkedDone":
+        return cls(chat, record.summary, record.origin, is_tap=is_tap)
 
 
 class PaymentsKnown(Event[None], frozen=True):

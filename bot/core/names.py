@@ -12,7 +12,7 @@ from state.stems import holds, main_stems
 from workspaces.text import fold
 
 T = TypeVar("T")
-_NAME = re.compile(r"(?<=[^.!?] )[^\W\d_]{3,}")
+_NAME = re.compile(r"(?<=[^.!?] )\(?([^\W\d_]{3,})")
 _CALENDAR = {*calendar.month_name, *calendar.month_abbr, *calendar.day_name, *calendar.day_abbr}
 
 

@@ -42,10 +42,12 @@ class OpenThing:
     """Rada raises it some working days before its day, and again until it is closed."""
     is_offered: bool = False
     """The person has not taken this deadline up, so Rada raises it only when it is close."""
+    has_moved: bool = False
+    """Another open thing has its new day, which is near the old one, so it makes no sound."""
     is_unanswered: bool = False
     """It has rung and got no answer, so Rada brings it up again silently on some mornings."""
     is_passing: bool = False
-    """It soon stops mattering, and then leaves the brief."""
+    """It soon stops mattering, and then is only in the list."""
     noted: date | None = None
     """The person told or heard of it on this day, and so needs no warning that was due by then."""
     is_routine: bool = False

@@ -103,7 +103,7 @@ def judge(
         return Ask(rule)
     if not policy.sensitive.isdisjoint(effects.reads):
         is_read = effects.level == Level.READ
-        return Ask(tr("you sent that document to a sensitive advisor"), is_for_a_look=is_read)
+        return Ask(tr("that document is with a sensitive advisor"), is_for_a_look=is_read)
     guarded = [path for path, writes in paths if policy.needs_confirmation(path, writes)]
     if any(map(policy.changes_notes, effects.writes)):
         is_grantable = effects.vault is not None and not guarded

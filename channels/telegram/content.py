@@ -69,8 +69,7 @@ def described(message: Wire) -> str:
     if location := message.get("location"):
         return f"a location, as latitude and longitude: {joined(location, 'latitude', 'longitude')}"
     if contact := message.get("contact"):
-        facts = joined(contact, "first_name", "last_name", "phone_number", "vcard")
-        return f"a contact: {facts}"
+        return f"a contact: {name_of(contact)}, {joined(contact, 'phone_number', 'vcard')}"
     if sticker := message.get("sticker"):
         return f"a sticker {sticker.get('emoji', '')}".strip()
     if dice := message.get("dice"):

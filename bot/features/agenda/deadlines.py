@@ -1,6 +1,6 @@
 """Raises each deadline early enough to act, and what has rung unanswered. No model is called."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from functools import partial
@@ -14,6 +14,7 @@ from bot.core.sections import BRIEF_RANG
 from bot.core.times import MORNING
 from bot.features.agenda.matters import is_same_matter, is_same_task
 from bot.features.agenda.messages import MOST, Lister
+from bot.features.agenda.questions import PAIRED
 from bot.features.agenda.things import FIRST_WARNING, TITLE, Agenda
 from bot.features.agenda.working_days import moved
 from bot.support.languages import tr
@@ -94,6 +95,7 @@ class Raiser:
         is_in_brief = datetime.fromtimestamp(rang, now.tzinfo).date() == today
         days = (today, today - _DAY)
         every = self.agenda.all()
+        seem_done = notes.get(PAIRED) or ()
         ringing = [one for one in every if one.rings_itself and one.day in days]
 
         def needs_no_sound(thing: OpenThing) -> bool:
@@ -103,6 +105,8 @@ class Raiser:
             has_rung = is_in_brief or any(len(words & main_stems(o.text)) > 1 for o in ringing)
             is_early = warning == f"-{FIRST_WARNING}" or (warning in _EARLY and has_rung)
             is_called = warning == "+0" and called.get(thing.key) == thing.day
+            if thing.has_moved or (thing.key in seem_done and _is_not_last(thing, warning, called)):
+                return True
             return is_early or is_called or thing.is_unanswered or _is_long_overdue(thing, today)
 
         is_quiet = all(map(needs_no_sound, things))
@@ -132,17 +136,25 @@ class Raiser:
         return f"{thing.day} {warning[1]}"
 
 
+def _is_not_last(thing: OpenThing, warning: str, called: Mapping[str, date]) -> bool:
+    """Says whether its last warning is still to come, or has rung."""
+    return warning in _EARLY or called.get(thing.key) == thing.day
+
+
 def _is_long_overdue(thing: OpenThing, today: date) -> bool:
     return (today - (thing.day or today)).days > _RINGS_FOR
 
 
 def _last_return(thing: OpenThing, today: date) -> date | None:
-    """What is unanswered comes back the next morning, and then on the Mondays of four weeks."""
+    """What is unanswered comes back the next morning, and then on the Mondays of four weeks.
+
+    What soon stops mattering has only that morning.
+    """
     rang = thing.noted or thing.day
     if not (thing.is_unanswered and rang and 0 < (today - rang).days <= _RETURNS_FOR):
         return None
     monday = today - timedelta(days=today.weekday())
-    return monday if (monday - rang).days > 2 else rang + _DAY
+    return monday if (monday - rang).days > 2 and not thing.is_passing else rang + _DAY
 
 
 def last_warning(

@@ -40,7 +40,7 @@ def is_same_matter(one: str, other: str) -> bool:
 def is_same_task(one: str, other: str) -> bool:
     """One bank may want two things on one day, so its name is not enough."""
     shared = _in_common(one, other)
-    return len(shared) > 1 and not shared <= names_in(other.replace("(", ""))
+    return len(shared) > 1 and not shared <= names_in(other)
 
 
 def _in_common(one: str, other: str) -> set[str]:

@@ -80,7 +80,7 @@ class Lister:
 
         def run() -> str:
             self.show(context.chat, quiet=True)  # The answer rings.
-            told = "The person has the list, with buttons. Do not repeat it. You may see these:"
+            told = "The person has the list, with buttons. Do not repeat it. Your part of it:"
             return "\n".join([told, *(one.text for one in seen)])
 
         source = "what is open" if any(one.is_untrusted for one in seen) else ""

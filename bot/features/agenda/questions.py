@@ -34,8 +34,8 @@ class _Waiting(Struct):
 
 _WAITING = Note(ASKED, dict[str, _Waiting])
 """It is kept by chat."""
-_PAIRED = Note("asked-after-a-tap", list[str])
-"""A daily reminder would otherwise bring up the same thing every day."""
+PAIRED = Note("asked-after-a-tap", list[str])
+"""These have been asked about, since they seem done. Each is asked about only once."""
 _SHOWN = Note("unseen-shown", dict[str, float])
 """For the key of each thing, it holds when the person was last asked."""
 
@@ -85,22 +85,22 @@ class Asker:
 
     def on_sign(self, sign: SeemsDone) -> None:
         things = self._agenda.all()
-        paired = {one.key for one in things}.intersection(self._notes.get(_PAIRED) or ())
+        paired = {one.key for one in things}.intersection(self._notes.get(PAIRED) or ())
         if sign.key not in paired:
-            self._notes.set(_PAIRED, [*sorted(paired), sign.key])
+            self._notes.set(PAIRED, [*sorted(paired), sign.key])
             self._ask(sign.chat, tr("Is this done?"), [o for o in things if o.key == sign.key])
 
     def on_done(self, done: MarkedDone) -> None:
         """One matter can be open as a deadline, and as the person's own reminder or promise."""
         things = self._agenda.all()
-        paired = {one.key for one in things}.intersection(self._notes.get(_PAIRED) or ())
+        paired = {one.key for one in things}.intersection(self._notes.get(PAIRED) or ())
         keys = [one.key for one in things if one.key not in paired and self._is_twin(one, done)]
         if keys:
             waiting = self._notes.get(_WAITING) or {}
             earlier = waiting[done.chat].keys if done.chat in waiting else []
             at = self._agenda.clock.time() + _AFTER_A_TAP
             self._notes.set(_WAITING, waiting | {done.chat: _Waiting(at, keys + earlier)})
-            self._notes.set(_PAIRED, [*sorted(paired), *keys])
+            self._notes.set(PAIRED, [*sorted(paired), *keys])
 
     def plan(self) -> Iterator[Due]:
         for chat, waiting in (self._notes.get(_WAITING) or {}).items():

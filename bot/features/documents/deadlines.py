@@ -25,7 +25,9 @@ from workspaces.boundaries import Level
 
 DEADLINES = Collection("deadlines", "state/deadlines.md", TaskList("Deadlines"))
 OFFERED = "offered "
+MOVED = "moved"
 _TAKEN = "taken "
+_BY_CHANCE = 2
 
 
 class DeadlineView(TaskView):
@@ -91,6 +93,7 @@ class DeadlineView(TaskView):
             choices=self.choices(row),
             form=self.form(row),
             is_deadline=True,
+            has_moved=MOVED in row.marks and is_offered(row),
             noted=shelf.day_in(next(days, "")),
             is_untrusted=COPIED in row.marks or not is_notice,
             stand_in=(
@@ -104,8 +107,9 @@ class DeadlineView(TaskView):
         """It is named as the advisor's prompt has it, or by its words."""
         context = wish.context
         home = self.messenger.home
-        audience = Audience(home, context.persona)
-        # A sensitive colleague's counts only by the name that the advisor was told.
+        # A sensitive colleague's counts by its name, or by more words than fit by chance.
+        is_exact = len(main_stems(wish.text)) > _BY_CHANCE
+        audience = Audience(home, context.persona, is_searching=is_exact)
         searching = Audience(home, context.persona, is_searching=True)
         seen = [
             one

@@ -7,7 +7,7 @@ from bot.core.names import names_in
 from bot.core.records.rows import Row
 from bot.features.documents.deadlines import handle_of
 from bot.memory.values import stated
-from bot.support import rarity
+from bot.support import dates, rarity
 from state.stems import main_stems
 
 _SUM = re.compile(r"(?<![\d/.-])(?!20\d\d\b)\d(?:[ ,.]?\d){2,}(?![\d/:-])")
@@ -97,6 +97,16 @@ def corrected_by(new: str, rows: Sequence[Row], language: str) -> Row | None:
     scores = [len(words & main_stems(one.text)) for one in fitting]
     best = [one for one, score in zip(fitting, scores, strict=True) if score == max(scores)]
     return best[0] if len(best) == 1 else None
+
+
+def moved_by(new: str, rows: Sequence[Row], language: str) -> Row | None:
+    """Returns the one with no sum whose day it names beside another, and which has a word of it."""
+    days = dates.days_in(new)
+    telling = rarity.rare_words(new, language, rarity.COMMON)
+    words = main_stems(" ".join(one for one in telling if not dates.month_named(one)))
+    named = (one for one in rows if one.day and {(one.day.month, one.day.day)} < days)
+    fitting = [one for one in named if words & main_stems(one.text) and not _sums(one.text)]
+    return fitting[0] if len(fitting) == 1 else None
 
 
 def _moves(new: str, old: Row) -> bool:

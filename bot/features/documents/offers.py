@@ -20,7 +20,14 @@ from bot.core.scheduler import Due
 from bot.core.shelf.card import Card, Deadline, cards_in
 from bot.core.shelf.finder import Finder
 from bot.features.documents import likeness
-from bot.features.documents.deadlines import OFFERED, DeadlineView, handle_of, id_of, is_offered
+from bot.features.documents.deadlines import (
+    MOVED,
+    OFFERED,
+    DeadlineView,
+    handle_of,
+    id_of,
+    is_offered,
+)
 from bot.features.documents.view import DocumentView
 from bot.memory.audience import Audience
 from bot.support.languages import tr
@@ -95,7 +102,8 @@ class Offers:
     def _correcting(self, new: Row) -> Row:
         """Puts the old row aside, and returns the new one as it is to be kept."""
         language = self.view.messenger.home.settings.language
-        old = likeness.corrected_by(new.text, self.deadlines.listed(), language)
+        listed = self.deadlines.listed()
+        old = likeness.corrected_by(new.text, listed, language)
         own = [one for one in self._own_rows() if _is_covered(new, [one], likeness.has_same_sum)]
         # To have paid the old sum is not to have met the new one.
         paid = (one.text for one in own if not one.is_open)
@@ -103,6 +111,9 @@ class Offers:
         is_taken |= bool(old and not is_offered(old))
         if old and self._takes_its_place(new, old, language):
             self.deadlines.book.put(replace(old, status="dropped", closed=self._today))
+        elif moved := likeness.moved_by(new.text, [old] if old else listed, language):
+            marks = (*moved.marks, MOVED) if _is_a_little_later(new, moved) else moved.marks
+            self._mark_changed(self.deadlines.book, replace(moved, marks=marks))
         elif old:
             self._mark_changed(self.deadlines.book, old)
         for book in self._own_books() if old and not new.origin.is_private else ():
@@ -220,6 +231,10 @@ class Offers:
     def _own_books(self) -> list[Book[Row]]:
         books = (one for one in self.registry.books.values() if isinstance(one.layout, TaskList))
         return [one for one in books if one is not self.deadlines.book]
+
+
+def _is_a_little_later(new: Row, old: Row) -> bool:
+    return bool(new.day and old.day and old.day < new.day <= old.day + _MOVED)
 
 
 def _lines(told: DeadlineTold) -> list[str]:

@@ -17,6 +17,7 @@ _MOST_IN_VIEW = 30
 _NO_TEXT = 200
 """A scan has only its pages' marks on its card, until its words have been read."""
 _NUMBER = re.compile(r"(?m)^TEL[^:\n]*:(.+)")
+_NAME = re.compile(r"(?m)^FN:([^\r\n]+)")
 _PLAIN_NAME = re.compile(r"(?m)^FN:((?:[^\W\d_]{1,20}[.'’-]? ?){1,4})\r?$")
 """It has too few words for a stranger to give an order in."""
 _TITLE = re.compile(r"\w+\.|\b(?:Dr|Mrs?|Ms|MUDr|Ing|Pani?)\b")
@@ -29,7 +30,9 @@ def cited(store: Store, context: ToolContext, quote: str) -> tuple[Card, list[st
     for card, shown in _candidates(store, context, quote):
         texts = context.texts_of(card)
         if card.name.endswith(".vcf"):  # The advisor was shown its name and number in one line.
-            texts += [f"{card.title}, {number}" for number in _NUMBER.findall(texts[0])]
+            names = _NAME.findall(texts[0])[:1]
+            numbers = _NUMBER.findall(texts[0])
+            texts += [f"a contact: {name}, {number}" for name in names for number in numbers]
         # Trying out quotes must not tell an advisor what a sensitive colleague's document says.
         if shown is not None and not evidence.is_quoted(quote, shown):
             continue

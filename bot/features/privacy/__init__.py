@@ -40,7 +40,7 @@ def feature(rada: Context) -> Feature:
     return Feature(
         tools=[replace(keep_private, is_bookkeeping=True)],
         commands=[Command("private", about, keeper.on_command, 22, in_menu=True)],
-        buttons=[HAND_OVER.handled_by(handover.on_press), SHARE.handled_by(sharing.on_press)],
+        buttons=[HAND_OVER.handled_by(handover.on_press), SHARE.handled_by(keeper.on_press)],
         menus={"make-private": keeper.on_step, "told": partial(told.send, rada.opener)},
         pages=[Page("memory", partial(told.panels, rada.opener), place=90)],
         listeners=[

@@ -6,7 +6,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from msgspec import structs
+
 from bot.conversation.opener import Opener
+from bot.core.buttons import Press
 from bot.core.events import CallMade, SeveralAsked, TurnStart
 from bot.core.feature import Call
 from bot.core.messenger import Messenger
@@ -15,7 +18,7 @@ from bot.core.screens import Screen
 from bot.core.stamps import Stamp
 from bot.core.tools import NOTIFY, PASS, Action, ToolContext
 from bot.core.wishes import KEPT_PRIVATE
-from bot.features.privacy.sharing import NO_SECRET, Hidden, Sharing
+from bot.features.privacy.sharing import HIDE, NO_SECRET, Hidden, Locked, Sharing
 from bot.features.privacy.subjects import RETURNED, SWEPT, Subjects
 from bot.gate.rules import Effects
 from bot.home.home import COUNCIL
@@ -26,6 +29,7 @@ from state import logs, payloads
 from state.conversations import Conversation
 from state.notes import Note
 from state.pages import SECTIONS, Page, Row, as_present, as_unreleased
+from state.stems import main_stems
 from state.stream import EXCERPT
 from workspaces.boundaries import Level
 from workspaces.text import FileError, fold
@@ -49,6 +53,12 @@ _NOTE = (
     "The person keeps this conversation from the other advisors. Rada sees to that. A pass would "
     "wait for their tap and leave them with no answer, so answer yourself, whatever its field."
 )
+_IF_ONLY_LAST = (
+    "What you noted earlier in it is hidden too. If all of the secret is in this message, call "
+    "`keep_private` with only_last, which gives the rest back."
+)
+_A_SECRET = 4
+"""A message with fewer words than these, besides the wish, only points back at its secret."""
 
 
 @dataclass(eq=False, repr=False)
@@ -90,6 +100,18 @@ class Keeper:
             return
         if self._hear(talk, start.text):
             yield _NOTE
+            if self.sharing.notice_of(talk, self._count_messages(talk)):
+                yield _IF_ONLY_LAST
+
+    def on_press(self, press: Press[Locked]) -> None:
+        locked = press.value
+        if press.verb != HIDE:
+            self.sharing.on_press(press)
+        elif locked.spared and press.message:
+            self.keep(locked.conversation, locked.persona)
+            # That has also hidden what a tap had shared.
+            again = structs.replace(locked, spared=[], outcomes={})
+            self.sharing.show_again(press.chat, press.id, press.message, again)
 
     def on_council(self, asked: SeveralAsked) -> None:
         self._hear(asked.conversation, asked.text)
@@ -113,13 +135,19 @@ class Keeper:
         """Hide this whole talk from colleagues, if asked. only_last message tells the secret."""
 
         def run() -> str:
+            talk = context.conversation
             self.opener.personas.set_unsought(context.chat, "")
-            self._wish(context.conversation)
-            if context.conversation.shared and not context.conversation.background:
-                self._keep_and_say(context.conversation, may_be_misheard=True)
-                if only_last:
-                    earlier = len(context.said) - 1
-                    self._store.notes.set(SWEPT, earlier or None, context.conversation.id)
+            self._wish(talk)
+            earlier = self._count_messages(talk) - 1
+            is_new = talk.shared and not talk.background
+            if is_new:
+                self._keep_and_say(talk, True, 0 if context.has_acted else earlier)
+            notice = self.sharing.notice_of(talk, earlier)
+            if only_last and (is_new or notice):
+                self._store.notes.set(SWEPT, len(context.said) - 1 or None, talk.id)
+            secret = _BETWEEN_US.sub(" ", fold("".join(context.said[-1:])))
+            if only_last and notice and len(main_stems(secret)) >= _A_SECRET:
+                self.sharing.spare(notice, secret)
             return _NOTE
 
         summary = tr("keep this conversation private")
@@ -162,7 +190,7 @@ class Keeper:
         self.opener.personas.set_unsought(talk.chat, "")
         self._wish(talk)
         if talk.shared:
-            self._keep_and_say(talk, may_be_misheard=not was_asked)
+            self._keep_and_say(talk, not was_asked, 0 if was_asked else self._count_messages(talk))
         if not is_wished:
             self._store.notes.set(RETURNED, True, talk.id)
         return talk.shared
@@ -177,10 +205,16 @@ class Keeper:
         if not talk.shared and self._store.notes.set(KEPT_PRIVATE, True, talk.id):
             self._stamp_records(talk.id)
 
-    def _keep_and_say(self, talk: Conversation, may_be_misheard: bool = False) -> None:
+    def _keep_and_say(
+        self, talk: Conversation, may_be_misheard: bool = False, earlier: int = 0
+    ) -> None:
         hidden = self.keep(talk.id, talk.persona)
         listed = [] if talk.persona == COUNCIL else hidden
-        self.sharing.tell_locked(talk, self._kept(talk.persona), listed, may_be_misheard)
+        locked = Locked(talk.id, talk.persona, listed, may_be_misheard, earlier=earlier)
+        self.sharing.tell_locked(talk, self._kept(talk.persona), locked)
+
+    def _count_messages(self, talk: Conversation) -> int:
+        return len(self._store.conversations.sources(talk.id))
 
     def _kept(self, persona: str) -> str:
         is_council = persona == COUNCIL

@@ -1,13 +1,12 @@
 """Names what a private conversation keeps from the other advisors, with a button to share each."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
 from msgspec import Struct
 
-from bot.core.buttons import ButtonKind, Press
+from bot.core.buttons import ButtonKind, Press, message_of
 from bot.core.events import CorrectedApart
 from bot.core.messenger import RADA, Messenger, answering
 from bot.core.records.book import Collection
@@ -18,15 +17,20 @@ from bot.core.wishes import KEPT_PRIVATE
 from bot.support.languages import phrase, tr
 from bot.support.markup import plain
 from channels.base import Button, Outgoing
+from state import payloads, shelf
+from state.buttons import ButtonRow
 from state.conversations import Conversation
 from state.notes import Note
 from state.pages import Page, Row, as_released, one_line
+from state.stems import main_stems
 
 NO_SECRET = Note("no-secret", bool)
 """The person has said so of the conversation whose ID is the key."""
 _MOST_LISTED = 8
 _WHOLE = "share"
+HIDE = "hide"
 _LABEL = 24
+_SPARED = phrase("They get back what came before the secret: {numbers}.")
 _SHARED_AGAIN = phrase(
     "It is shared again. Only what was noted while it was private stays with this advisor."
 )
@@ -53,7 +57,7 @@ class Hidden(Struct):
     def record(cls, collection: Collection[Any], record: Record) -> Self:
         others = (line for line in record.words.split("\n") if line not in record.summary)
         shown = one_line(" · ".join([record.summary, *others]))
-        if "*" in collection.pattern:
+        if "*" in collection.pattern and not shelf.digest_in(record.file):
             shown += f" ({Path(record.file).stem})"
         return cls(shown, collection.name, record.file, record.id)
 
@@ -65,6 +69,15 @@ class Locked(Struct):
     may_be_misheard: bool = True
     outcomes: dict[int, str] = {}
     """What has come of a tap on each of the hidden things."""
+    earlier: int = 0
+    """So many messages came before the wish, if all the hidden things are from those."""
+    spared: list[int] = []
+    """These are shared again with no tap, since they came before the secret."""
+
+    @property
+    def still_hidden(self) -> list[int]:
+        places = range(len(self.hidden))
+        return [one for one in places if one not in self.outcomes and one not in self.spared]
 
 
 SHARE = ButtonKind("share", Locked, works_anywhere=True)
@@ -79,15 +92,39 @@ class Sharing:
         self._store = self.messenger.store
         self._home = self.messenger.home
 
-    def tell_locked(
-        self, talk: Conversation, text: str, hidden: Sequence[Hidden], may_be_misheard: bool
-    ) -> None:
+    def tell_locked(self, talk: Conversation, text: str, locked: Locked) -> None:
+        hidden = locked.hidden
         lines = [f"{n}. {plain(one.shown)}" for n, one in enumerate(hidden[:_MOST_LISTED], 1)]
         if len(hidden) > _MOST_LISTED:
             lines.append(f"(+{len(hidden) - _MOST_LISTED})")
         if lines:
             text += "\n\n" + "\n".join([tr("The other advisors no longer know:"), *lines])
-        self._send(talk, text, Locked(talk.id, talk.persona, list(hidden), may_be_misheard))
+        self._send(talk, text, locked)
+
+    def notice_of(self, talk: Conversation, earlier: int) -> ButtonRow | None:
+        """Finds the one for a wish that came after so many messages."""
+        for row in self._store.buttons.holding(SHARE.name, talk.id) if earlier else ():
+            locked = payloads.load(row.payload, Locked)
+            if (locked.conversation, locked.earlier) == (talk.id, earlier):
+                return row
+        return None
+
+    def spare(self, notice: ButtonRow, secret: str) -> None:
+        """Gives back those of its things that have no word in common with the secret."""
+        locked = payloads.load(notice.payload, Locked)
+        stems = main_stems(secret)
+        for place in locked.still_hidden:
+            hidden = locked.hidden[place]
+            is_apart = stems.isdisjoint(main_stems(f"{hidden.shown} {hidden.row}"))
+            if is_apart and place < _MOST_LISTED and self._share(locked, place, is_private=True):
+                locked.spared.append(place)
+        locked.earlier = 0
+        if message := message_of(notice.payload):
+            self.show_again(notice.chat, notice.id, message, locked)
+
+    def show_again(self, chat: str, key: str, message: Outgoing, locked: Locked) -> None:
+        self._store.buttons.change(key, payloads.dump(locked, message=payloads.dump(message)))
+        self.messenger.show_outcome(chat, key, message, _outcome(locked), _buttons(locked, key))
 
     def on_correction(self, event: CorrectedApart) -> None:
         talk = event.conversation
@@ -103,7 +140,7 @@ class Sharing:
 
     def on_press(self, press: Press[Locked]) -> None:
         locked = press.value
-        left = [place for place in range(len(locked.hidden)) if place not in locked.outcomes]
+        left = locked.still_hidden
         if press.verb == _WHOLE and locked.may_be_misheard:
             self._store.notes.set(NO_SECRET, True, locked.conversation)
             self._store.conversations.make_shared(locked.conversation)
@@ -117,13 +154,10 @@ class Sharing:
                 shared = tr("Shared: {what}", what=plain(locked.hidden[place].shown))
                 is_done = self._share(locked, place, is_private=True)
                 locked.outcomes[place] = shared if is_done else _stale(place)
-        outcome = "\n".join(locked.outcomes.values())
-        buttons = _buttons(locked, press.id)
-        if buttons and press.message:
-            self.messenger.update(press, locked)
-            self.messenger.show_outcome(press.chat, press.id, press.message, outcome, buttons)
+        if _buttons(locked, press.id) and press.message:
+            self.show_again(press.chat, press.id, press.message, locked)
         else:
-            self.messenger.close(press, outcome)
+            self.messenger.close(press, _outcome(locked))
 
     def _send(self, talk: Conversation, text: str, locked: Locked) -> None:
         message = Outgoing(RADA, text, quiet=True)
@@ -185,13 +219,23 @@ def _stale(place: int) -> str:
     return f"{place + 1}. {tr('That has changed since.')}"
 
 
+def _outcome(locked: Locked) -> str:
+    lines = list(locked.outcomes.values())
+    if locked.spared:
+        numbers = ", ".join(str(place + 1) for place in locked.spared)
+        lines.insert(0, _SPARED(numbers=numbers))
+    return "\n".join(lines)
+
+
 def _buttons(locked: Locked, key: str) -> tuple[Button, ...]:
     buttons = []
     for place, one in enumerate(locked.hidden[:_MOST_LISTED]):
         number = f"{place + 1}. " if len(locked.hidden) > 1 else ""
         label = tr("Share: {what}", what=number + one.shown[:_LABEL].strip())
-        if place not in locked.outcomes:
+        if place in locked.still_hidden:
             buttons.append(Button(label, f"{place}:{key}"))
+    if locked.spared:
+        buttons.append(Button(tr("🔒 Hide those too"), f"{HIDE}:{key}"))
     if locked.may_be_misheard:
         buttons.append(Button(tr("It is no secret"), f"{_WHOLE}:{key}"))
     return tuple(buttons)

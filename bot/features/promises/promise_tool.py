@@ -7,7 +7,7 @@ from datetime import date, datetime, time, timedelta
 
 from bot.core import times
 from bot.core.acts import is_same_but_for_time
-from bot.core.events import CloseWanted, Promised, TurnStart
+from bot.core.events import CloseWanted, MarkedDone, Promised, TurnStart
 from bot.core.names import named_by
 from bot.core.outcomes import untold
 from bot.core.records.record import Origin
@@ -173,6 +173,8 @@ class Maker:
             said = tr("✅ Kept: {text}") if status == "done" else tr("Dropped: {text}")
             source = self.notebook.source(context, quote)
             self.notebook.announce(context, said.format(text=plain(promise.text)), changes, source)
+            if status == "done":
+                self.notebook.registry.emit(MarkedDone.of(context.chat, promise, is_tap=False))
             return f"Marked as {status}."
 
         # Closing a single one spares one question, and its receipt has Undo.

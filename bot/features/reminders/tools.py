@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from bot.core import time_words, times
-from bot.core.events import SeemsDone
+from bot.core.events import MarkedDone, SeemsDone
 from bot.core.names import named_by
 from bot.core.records.book import Change, change_of
 from bot.core.records.record import Origin
@@ -120,6 +120,7 @@ class Setter:
                 else self.reminders.close(old, "done")
             )
             self.notebook.announce(context, f"✅ {plain(old.text)}", changes, source)
+            self.notebook.registry.emit(MarkedDone.of(context.chat, old, is_tap=False))
             return f"Done: {named}." + (" It repeats as before." if following else "")
 
         if is_done:

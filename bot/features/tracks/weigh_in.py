@@ -57,7 +57,8 @@ class WeighIns:
 
     def on_done(self, event: MarkedDone) -> None:
         with suppress(FileError):  # `rada check` reports it.
-            if not event.is_deadline and (file := self._measured_in(event.text)):
+            may_ask = event.is_tap and not event.is_deadline
+            if may_ask and (file := self._measured_in(event.text)):
                 self._ask(event, file)
 
     def on_skip(self, press: Press[Asked]) -> None:

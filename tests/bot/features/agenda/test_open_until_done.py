@@ -447,6 +447,7 @@ async def test_a_heads_up_that_got_no_tap_comes_back_without_a_sound(app, use, l
     await live("2027-03-10T19:00")
     (again,) = await live("2027-03-11T09:00")
     assert again.is_quiet
+    assert await live("2027-03-15T09:00") == []
 
 
 @pytest.mark.parametrize(("weeks", "returns"), [(1, 0), (8, 1)])

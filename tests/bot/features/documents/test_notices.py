@@ -272,6 +272,29 @@ async def test_a_chance_word_closes_no_deadline_of_a_sensitive_colleagues(
     assert is_asked == (tools != "promise")
 
 
+async def test_a_sensitive_colleagues_deadline_is_closed_by_the_words_that_a_search_gave(
+    sharing, app, model, phone, rada
+):
+    rada.bound("coach", "tools: [promise]")
+    rada.write("workspaces/finance/AGENTS.md", "---\nsensitive: true\n---\nYou advise.")
+    rada.write("state/deadlines.md", LETTER.format("finance"))
+    words = "Ms Nair can wait for the pension letter"
+    model.script(call("promise", text=words, quote="handed in", due="done"), "Good.")
+    await phone.ask("/coach The letter is handed in")
+    assert "[x]" in rada.read("state/deadlines.md")
+
+
+async def test_a_name_in_brackets_tells_an_advisor_of_a_sensitive_colleagues_deadline(
+    sharing, app, model, phone, rada
+):
+    rada.bound("coach", "tools: [promise]")
+    rada.write("workspaces/finance/AGENTS.md", "---\nsensitive: true\n---\nYou advise.")
+    letter = LETTER.format("finance").replace("pension letter", "pension letter (Úřad práce)")
+    rada.write("state/deadlines.md", letter)
+    await phone.ask("/coach The urad has it all now")
+    assert "deadline dce6c7" in model.asked()[-1].everything
+
+
 async def test_a_daily_tick_asks_about_a_deadline_only_once(app, live, phone, rada, use):
     rada.write("state/deadlines.md", LETTER.format("coach"))
     use("remind", text="Look for the pension letter", when="every day at 11:00")
@@ -404,6 +427,44 @@ async def test_a_day_that_is_moved_replaces_the_old_one(tell_of, correct, phone)
     await correct("The attic must be emptied by 12 April instead of 6 April.", "2027-04-12")
     listed = (await phone.ask("/open")).body
     assert "due on 12 April" in listed and "due on 6 April" not in listed
+
+
+VISIT = (
+    "- [ ] 2027-04-06 Labour Office home visit, 9:30 (by coach, copied, {} 2027-03-01) ^a6e69d\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("mark", "text", "day", "is_marked", "rings"),
+    [
+        ("offered", "Kolar moved the visit from 6 April to 8 April.", "04-08", True, False),
+        ("taken", "Kolar moved the visit from 6 April to 8 April.", "04-08", True, True),
+        ("offered", "Kolar moved the visit from 6 April to 8 June.", "06-08", True, True),
+        ("offered", "Kolar moved the concert from 6 April to 8 April.", "04-08", False, True),
+    ],
+)
+async def test_a_day_that_a_mail_has_moved_a_little_does_not_ring_on_the_old_one(
+    app, correct, live, rada, mark, text, day, is_marked, rings
+):
+    rada.write("state/deadlines.md", VISIT.format(mark))
+    await correct(text, f"2027-{day}")
+    await live("2027-04-05T10:00")
+    (raised,) = [one for one in await live("2027-04-06T09:00") if "home visit" in one.body]
+    assert ("later notice has changed" in raised.body, not raised.is_quiet) == (is_marked, rings)
+
+
+async def test_a_deadline_that_seems_met_in_words_is_asked_about_and_rings_only_once(
+    app, live, model, phone, rada, use
+):
+    rada.write("state/deadlines.md", LETTER.format("coach").replace("offered", "taken"))
+    use("remind", text="Post the pension letter", when="2027-03-11T11:00")
+    model.script(call("change_reminder", which="pension letter", when="done"), "Good.")
+    await phone.ask("Posted it")
+    (asked,) = await live("2027-03-10T10:05")
+    assert asked.is_quiet and "Is this done too?" in asked.body
+    days = ("03-31", "04-01", "04-06", "04-07", "04-14")
+    raised = [(day, one) for day in days for one in await live(f"2027-{day}T09:00")]
+    assert len(raised) > 3 and [day for day, one in raised if not one.is_quiet] == ["04-06"]
 
 
 async def test_a_heartbeat_only_asks_whether_a_reminder_is_done_and_only_once(

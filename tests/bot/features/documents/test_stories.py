@@ -83,7 +83,21 @@ async def test_a_contact_is_quoted_as_its_advisor_was_shown_it(app, phone, model
     model.script(call("remember", topic="Olga's phone", text="+420 600 111 222", quote=quote), "Ok")
     card = {"first_name": "Olga", "last_name": "Vrba", "phone_number": "+420 600 111 222"}
     await phone.ask(None, contact=card)
+    assert quote in rada.read("state/pages/coach.md") and quote in model.asked()[0].everything
+
+
+@needs("facts")
+async def test_a_contact_is_still_quoted_after_it_has_got_another_title(app, phone, model, rada):
+    quote = "Olga Vrba, 600 111"
+
+    def describe(request):
+        path = re.search(r"document:\w+/[^\n\"]+\.vcf", request.everything)[0]
+        return call("describe_document", path=path, title="The vet", kind="contact")
+
+    model.script(describe, call("remember", topic="Vet", text="600 111", quote=quote), "Ok")
+    await phone.ask(None, contact={"first_name": "Olga Vrba", "phone_number": "600 111"})
     assert quote in rada.read("state/pages/coach.md")
+    assert "The vet" in (await phone.ask("/documents")).body
 
 
 @needs("facts")

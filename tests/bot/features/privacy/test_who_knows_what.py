@@ -480,6 +480,60 @@ async def test_an_errand_before_a_secret_is_no_private_subject(talk, close, cloc
     assert any("It is no secret" in one.buttons for one in shown)
 
 
+SLOTS = "I have lost 18000 at the slots by the station"
+
+
+@pytest.fixture
+async def errands(talk):
+    for text in ("Cardiology for granny", "Buy a ticket at the station"):
+        await talk(text, call("remind", text=text, when="2027-03-30T10:00"), "Set.")
+
+
+@needs("reminders")
+@pytest.mark.parametrize("wish", ["Keep it to yourself.", "Hush."])
+async def test_an_errand_before_a_secret_is_given_back_until_a_tap_hides_it(
+    errands, talk, close, told, phone, wish
+):
+    shown = await talk(f"{wish} {SLOTS}", call("keep_private", only_last=True), "Oh.")
+    (notice,) = [one for one in shown if "no longer know" in one.body]
+    assert "came before the secret: 1." in notice.body
+    assert ["Share: 2" in one for one in notice.buttons].count(True) == 1
+    await close()
+    seen = await told("health", "What is set?", "slots")
+    assert "Cardiology" in seen and "ticket" not in seen and "18000" not in seen
+    await phone.choose(notice, "Hide those too")
+    await close()
+    assert "Cardiology" not in await told("health", "What is set?")
+    assert "came before" not in notice.body and "Share: 1" in str(notice.buttons)
+
+
+@needs("reminders")
+@pytest.mark.parametrize(
+    "messages",
+    [
+        ["Please keep that to yourself"],
+        [f"/private {SLOTS}"],
+        ["Keep it to yourself", SLOTS],
+    ],
+)
+async def test_nothing_is_given_back_where_the_wish_may_have_meant_it(
+    errands, talk, close, told, messages
+):
+    for text in messages[:-1]:
+        await talk(text, "Yes.")
+    await talk(messages[-1], call("keep_private", only_last=True), "Oh.")
+    await close()
+    assert "Cardiology" not in await told("health", "What is set?")
+
+
+@needs("reminders")
+async def test_what_was_noted_from_the_secret_itself_is_not_given_back(errands, talk, close, told):
+    helpline = call("remind", text="Ring the helpline", when="2027-03-30T10:00")
+    await talk(f"Hush. {SLOTS}", helpline, call("keep_private", only_last=True), "Oh.")
+    await close()
+    assert "helpline" not in await told("health", "What is set?")
+
+
 @needs("facts", "documents")
 async def test_one_tap_hands_over_the_letter_and_what_was_decided_since(
     talk, close, phone, model, telegram
