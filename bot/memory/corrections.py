@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, lru_cache
@@ -73,6 +73,17 @@ class Marker:
         old = next((one for one in every if one.row.text.startswith(text)), None)
         return f"{text} {self._mark(old)}" if old and old.now else text
 
+    def board(self, text: str, rows: Iterable[Row]) -> str:
+        """Marks each row whose topic the person has since changed with another advisor."""
+        pages = self._store.pages
+        shared = _by_topic(pages.facts(pages.profile))
+        for row in rows:
+            now = shared.get(comparable(row.topic))
+            if now and _is_newer(now, row) and self._audience.may_read_row(now.text):
+                mark = f"[Newer, in the profile: {shorten(now.claim, _SHOWN, placeholder='…')}]"
+                text = text.replace(row.text.strip(), f"{row.text.strip()} {mark}")
+        return text
+
     def _candidates(self, term: str) -> Iterator[_Old]:
         for index in self._by_term:
             yield from index.get(term, ())
@@ -127,6 +138,17 @@ class Marker:
             own = (pages.facts(path) for path in (pages.of(persona), pages.profile))
             now = next((one for page in own for one in page.rows(topic=row.topic)), None)
             yield _Old(row, now, _value(row, now), persona, is_undone=True)
+
+
+@lru_cache(maxsize=16)
+def _by_topic(page: Page) -> dict[str, Row]:
+    return {comparable(row.topic): row for row in page.rows() if row.topic and row.is_persons}
+
+
+def _is_newer(now: Row, old: Row) -> bool:
+    if not (now.sources and old.sources) or now.claim == old.claim:
+        return False
+    return logs.id_order(now.sources[-1]) > logs.id_order(old.sources[-1])
 
 
 @lru_cache(maxsize=32)

@@ -76,6 +76,8 @@ def take(
     board = titled("Your board", _readable(store.pages.board(page), audience.may_read_own))
     if not persona.shared_memory:
         return [Part("topics", topics), fit("board", board, page, budget - count(topics), count)]
+    with suppress(FileError):
+        board = Marker(store, audience).board(board, _rows_in(store.pages.board(page)))
     shared = _readable(store.pages.board(store.pages.profile), audience.may_read_row)
     profile = titled("The person's profile", shared)
     # The stream keeps a fifth, and the two pages share the rest evenly where both are long.

@@ -13,6 +13,11 @@ from bot.memory.audience import Audience
 from workspaces.persona import Persona
 
 _MOST_PLACES = 18
+_MAY_LACK = (
+    "You do not see numbers told to a sensitive advisor, so leave sums to a colleague, or say "
+    "that yours may lack some."
+)
+"""It is said whether or not there are any, so that it gives nothing away."""
 
 
 def table(home: Home, tracks: Tracks, context: ToolContext, series: str) -> Table:
@@ -21,6 +26,8 @@ def table(home: Home, tracks: Tracks, context: ToolContext, series: str) -> Tabl
         known = ", ".join(name for name, _ in tracks.all_seen_by(context.persona)) or "none"
         raise ToolError(f"There is no series {series}. There are: {known}.")
     notes = [f"Not read, so tell the person: {one.problem}" for one in seen if one.is_broken]
+    if context.persona.can_publish:
+        notes.insert(0, _MAY_LACK)
     entries = readable(seen)
     used = sorted({one.unit for one in entries} - {""})
     if not all(units.is_same(used[0], other) for other in used):
@@ -46,7 +53,8 @@ def briefing(tracks: Tracks, persona: Persona, today: date) -> list[str]:
     """Names the series, so that a number goes to the one that exists, in its unit."""
     found = sorted(tracks.all_seen_by(persona), key=lambda pair: pair[1][-1].day)[-12:]
     listed = "; ".join(_told(name, entries, today) for name, entries in found)
-    return [f"Tracked (columns date, time, value, unit, note): {listed}."] if found else []
+    line = f"Tracked (columns date, time, value, unit, note): {listed}."
+    return [f"{line} {_MAY_LACK}" if persona.can_publish else line] if found else []
 
 
 def _told(name: str, entries: list[Entry], today: date) -> str:

@@ -46,6 +46,18 @@ def other(app, phone, model, rada):
     return other
 
 
+@pytest.mark.parametrize(("told", "is_marked"), [("2027-03-01", True), ("2027-04-01", False)])
+async def test_a_row_on_a_board_is_marked_once_a_colleague_has_heard_its_change(
+    tell, other, rada, told, is_marked
+):
+    row = f'- **Franta owes**: 1,350. "he owes 1,350" ({told}, [[{told}T09-00-00]])'
+    rada.write("state/pages/finance.md", f"# finance\n\n## Board\n{row}\n")
+    await tell("Franta paid the rest", "Franta owes", "Franta paid the rest", where="shared")
+    (system,) = await other()
+    assert row in system
+    assert (f"{row} [Newer, in the profile: Franta paid the rest]" in system) == is_marked
+
+
 @needs("schedules")
 async def test_the_old_value_is_marked_in_the_journal_recall_and_a_link(tell, other, rada):
     await tell("My rent is 3 200", "Rent", "3,200 EUR", "Pays 3,200 EUR for rent. Has a cat.")

@@ -583,3 +583,18 @@ async def test_what_is_handed_over_has_no_old_value_and_no_marks(talk, close):
     (offer,) = [one for one in shown if "Hand it over" in one.buttons]
     assert "2300" in offer.body and "3200" not in offer.body and "[" not in offer.body
     assert "998877" in offer.body and "shingles" not in offer.body
+
+
+@needs("tracks", "tables")
+@pytest.mark.parametrize(("persona", "is_warned"), [("social", True), ("coach", False)])
+async def test_an_advisor_that_can_publish_knows_that_its_sums_may_lack_something(
+    talk, model, rada, persona, is_warned
+):
+    rada.bound("social", "tools: [publish, track, query_table]")
+    await talk("/coach Sold 3 jars", call("track", series="jars", value=3, quote="Sold 3"), "Ok.")
+    await talk("/new")
+    query = call("query_table", path="track:jars", sql="SELECT sum(value) FROM data")
+    await talk(f"/{persona} How many?", query, "Three.")
+    question, result = (model.asked()[-1].messages[n]["content"] for n in (1, -1))
+    assert "track:jars" in question and "3" in result
+    assert ["may lack some" in one for one in (question, result)] == [is_warned] * 2
