@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from state.db import Database
 
-_DELETABLE_FOR = 48 * 3600
+DELETABLE_FOR = 48 * 3600
 
 
 class ShownMessage(Struct, frozen=True):
@@ -43,4 +43,4 @@ class Shown:
             self._db.run(sql, one.chat, one.message)
 
     def prune(self, now: datetime) -> None:
-        self._db.run("DELETE FROM shown WHERE at < ?", now.timestamp() - _DELETABLE_FOR)
+        self._db.run("DELETE FROM shown WHERE at < ?", now.timestamp() - DELETABLE_FOR)

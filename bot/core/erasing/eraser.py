@@ -20,7 +20,7 @@ from bot.core.erasing.jobs import UNSCRUBBED, Job
 from bot.core.erasing.kinds import TRASH, Shelves
 from bot.core.erasing.plan import Found, Plan
 from bot.core.erasing.present import Survey
-from bot.core.erasing.report import Report
+from bot.core.erasing.report import Report, old_days
 from bot.core.erasing.subject import Request
 from bot.core.erasing.words import Finder, distinct
 from bot.core.messenger import Messenger
@@ -169,6 +169,7 @@ class Eraser:
         )
         report.sentences = len(job.erasure.words.kept)
         report.cards = len(self._cards_with(Finder(job.erasure.words)))
+        report.old_days = old_days(job.erasure.places, self.messenger.clock.now())
         report.has_household = self.home.household.has_guests
         report.is_synced = bool(self.home.settings.machine) and not job.is_foreign
         if not report.git_problem:

@@ -1,9 +1,14 @@
 """Tells the person what an erasure has left, and where."""
 
+from datetime import datetime, timedelta
+
 from msgspec import Struct
 
+from bot.core.erasing.erasure import Places
+from bot.core.time_words import date_of
 from bot.support.languages import phrase, tr
 from bot.support.markup import code, first_lines
+from state.shown import DELETABLE_FOR
 
 _ERASED = phrase("🔥 Erased from the files, the database, the search index and git's history.")
 _ERASED_BUT_FOR_GIT = phrase(
@@ -14,6 +19,8 @@ _BEYOND = phrase(
     "Out of my reach are older backups, your model's provider, whatever was published or mailed, "
     "and Telegram messages that are over two days old."
 )
+_BY_HAND = phrase("If you told it in Telegram, delete the messages of {days} there yourself.")
+_MOST_DAYS = 10
 _OTHERS = phrase(
     "If you had shared it, the others' homes lose their copies too. What they or their advisors "
     "have said of it stays theirs."
@@ -30,6 +37,8 @@ class Report(Struct):
     sentences: int = 0
     """The person has left this many unticked."""
     deleted_messages: int = 0
+    old_days: list[str] = []
+    """The messages of these days are too old for a bot to delete."""
     is_synced: bool = False
     has_household: bool = False
     git_problem: str = ""
@@ -56,7 +65,18 @@ class Report(Struct):
         elif not (self.left or self.notes or self.sentences):
             parts.append(tr("I searched again, and found nothing more."))
         parts += [_OTHERS()] if self.has_household else []
-        return "\n\n".join([*parts, f"{_SYNC()} {_BEYOND()}" if self.is_synced else _BEYOND()])
+        parts.append(f"{_SYNC()} {_BEYOND()}" if self.is_synced else _BEYOND())
+        if self.old_days:
+            more = ["…"] if self.old_days[_MOST_DAYS:] else []
+            parts.append(_BY_HAND(days=", ".join([*self.old_days[:_MOST_DAYS], *more])))
+        return "\n\n".join(parts)
+
+
+def old_days(places: Places, now: datetime) -> list[str]:
+    told = {*places.conversations, *(name for name, _ in places.entries)}
+    oldest = f"{now - timedelta(seconds=DELETABLE_FOR):%Y-%m-%dT%H-%M-%S}"
+    days = sorted({name[:10] for name in told if name < oldest})
+    return [date_of(day, now.date()) for day in days]
 
 
 def _listed(paths: list[str]) -> str:

@@ -25,6 +25,14 @@ async def told(tell, remember):
     return await tell(SAID, fact, "That can be treated.", entry="Told me about their shingles.")
 
 
+@pytest.mark.parametrize(("days", "is_named"), [(1, False), (3, True)])
+async def test_the_day_of_messages_that_are_too_old_to_delete_is_named(
+    told, erase, clock, days, is_named
+):
+    clock.at += days * 86400
+    assert ("delete the messages of 10 March there yourself" in await erase("Skin")) == is_named
+
+
 async def test_a_fact_goes_with_its_message_answers_entry_and_later_mentions(
     told, tell, erase, rada, phone, model, telegram, clock
 ):
