@@ -43,7 +43,7 @@ class OpenThing:
     is_offered: bool = False
     """The person has not taken this deadline up, so Rada raises it only when it is close."""
     has_moved: bool = False
-    """Another open thing has its new day, which is near the old one, so it makes no sound."""
+    """A notice has named a later day for it, so only its last warning makes a sound."""
     is_unanswered: bool = False
     """It has rung and got no answer, so Rada brings it up again silently on some mornings."""
     is_passing: bool = False

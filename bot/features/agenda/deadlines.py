@@ -95,7 +95,7 @@ class Raiser:
         is_in_brief = datetime.fromtimestamp(rang, now.tzinfo).date() == today
         days = (today, today - _DAY)
         every = self.agenda.all()
-        seem_done = notes.get(PAIRED) or ()
+        paired = notes.get(PAIRED) or ()
         ringing = [one for one in every if one.rings_itself and one.day in days]
 
         def needs_no_sound(thing: OpenThing) -> bool:
@@ -105,7 +105,8 @@ class Raiser:
             has_rung = is_in_brief or any(len(words & main_stems(o.text)) > 1 for o in ringing)
             is_early = warning == f"-{FIRST_WARNING}" or (warning in _EARLY and has_rung)
             is_called = warning == "+0" and called.get(thing.key) == thing.day
-            if thing.has_moved or (thing.key in seem_done and _is_not_last(thing, warning, called)):
+            seems_over = thing.has_moved or (thing.key in paired and not _has_twin(thing, every))
+            if seems_over and _is_not_last(thing, warning, called):
                 return True
             return is_early or is_called or thing.is_unanswered or _is_long_overdue(thing, today)
 
@@ -134,6 +135,12 @@ class Raiser:
         if thing.is_offered and (warning[1] not in ("-3", "-0") or today > (thing.day or today)):
             return ""
         return f"{thing.day} {warning[1]}"
+
+
+def _has_twin(deadline: OpenThing, things: list[OpenThing]) -> bool:
+    """The one whose closing made it seem met may be open again, after Undo."""
+    others = (one for one in things if not (one.is_deadline or one.is_offered))
+    return any(is_same_matter(one.text, deadline.text) for one in others)
 
 
 def _is_not_last(thing: OpenThing, warning: str, called: Mapping[str, date]) -> bool:

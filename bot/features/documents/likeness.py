@@ -104,6 +104,7 @@ def moved_by(new: str, rows: Sequence[Row], language: str) -> Row | None:
     days = dates.days_in(new)
     telling = rarity.rare_words(new, language, rarity.COMMON)
     words = main_stems(" ".join(one for one in telling if not dates.month_named(one)))
+    words -= _names(new, language)  # One sender has many matters.
     named = (one for one in rows if one.day and {(one.day.month, one.day.day)} < days)
     fitting = [one for one in named if words & main_stems(one.text) and not _sums(one.text)]
     return fitting[0] if len(fitting) == 1 else None

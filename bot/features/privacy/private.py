@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from msgspec import structs
-
 from bot.conversation.opener import Opener
 from bot.core.buttons import Press
 from bot.core.events import CallMade, SeveralAsked, TurnStart
@@ -57,7 +55,12 @@ _IF_ONLY_LAST = (
     "What you noted earlier in it is hidden too. If all of the secret is in this message, call "
     "`keep_private` with only_last, which gives the rest back."
 )
-_A_SECRET = 4
+_POINTS_BACK = re.compile(
+    r"\b(?:keep|mention|tell|share|about|of) (?:that|those|them)\b|\b(?:above|earlier)\b"
+    r"|\bwhat i(?:.?ve| have)? (?:just )?(?:said|told|wrote|written|asked|sent)\b"
+    r"|\bco (?:jsem|przed chwila|wlasnie|napisal|powiedzial|mowil)|\b(?:predtim|wczesniej)\b"
+)
+_A_SECRET = 6
 """A message with fewer words than these, besides the wish, only points back at its secret."""
 
 
@@ -107,11 +110,8 @@ class Keeper:
         locked = press.value
         if press.verb != HIDE:
             self.sharing.on_press(press)
-        elif locked.spared and press.message:
+        elif locked.spared:
             self.keep(locked.conversation, locked.persona)
-            # That has also hidden what a tap had shared.
-            again = structs.replace(locked, spared=[], outcomes={})
-            self.sharing.show_again(press.chat, press.id, press.message, again)
 
     def on_council(self, asked: SeveralAsked) -> None:
         self._hear(asked.conversation, asked.text)
@@ -145,8 +145,7 @@ class Keeper:
             notice = self.sharing.notice_of(talk, earlier)
             if only_last and (is_new or notice):
                 self._store.notes.set(SWEPT, len(context.said) - 1 or None, talk.id)
-            secret = _BETWEEN_US.sub(" ", fold("".join(context.said[-1:])))
-            if only_last and notice and len(main_stems(secret)) >= _A_SECRET:
+            if only_last and notice and (secret := _secret_in("".join(context.said[-1:]))):
                 self.sharing.spare(notice, secret)
             return _NOTE
 
@@ -176,6 +175,7 @@ class Keeper:
             for source in store.conversations.sources(conversation):
                 store.outbox.restamp(source.message or "-", stamp)
             self._take_from_others(conversation, persona)
+            self.sharing.follow_hiding(conversation)
             store.markdown.new_edition()
             store.commits.later(f"Keep {conversation} private")
         profile = store.pages.read(store.pages.profile) if rows else Page("")
@@ -202,6 +202,8 @@ class Keeper:
     def _wish(self, talk: Conversation) -> None:
         """A persona that stands apart shares nothing but its reports."""
         self._store.notes.set(RETURNED, None, talk.id)
+        if self.sharing.has_spared(talk.id):  # A second wish may be for what was given back.
+            self._keep_and_say(talk)
         if not talk.shared and self._store.notes.set(KEPT_PRIVATE, True, talk.id):
             self._stamp_records(talk.id)
 
@@ -305,3 +307,11 @@ class Keeper:
                 text = recalled.sub("[private]", message.text)
                 if text != message.text:
                     conversations.rewrite_step(step.id, dump_message(replace(message, text=text)))
+
+
+def _secret_in(message: str) -> str:
+    """Returns it without its wish, or "" if the secret may stand in an earlier message."""
+    text = fold(message)
+    secret = _BETWEEN_US.sub(" ", text)
+    is_own = len(main_stems(secret)) >= _A_SECRET and not _POINTS_BACK.search(text)
+    return secret if is_own else ""

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from bot.core.buttons import ButtonKind, Press, message_of
 from bot.core.events import CorrectedApart
@@ -103,11 +103,24 @@ class Sharing:
 
     def notice_of(self, talk: Conversation, earlier: int) -> ButtonRow | None:
         """Finds the one for a wish that came after so many messages."""
-        for row in self._store.buttons.holding(SHARE.name, talk.id) if earlier else ():
-            locked = payloads.load(row.payload, Locked)
-            if (locked.conversation, locked.earlier) == (talk.id, earlier):
-                return row
-        return None
+        notices = self._notices(talk.id) if earlier else ()
+        return next((row for row, locked in notices if locked.earlier == earlier), None)
+
+    def has_spared(self, conversation: str) -> bool:
+        return any(locked.spared for _, locked in self._notices(conversation))
+
+    def follow_hiding(self, conversation: str) -> None:
+        """All is hidden again, also what a tap had shared."""
+        for row, locked in self._notices(conversation):
+            message = message_of(row.payload)
+            if locked.spared and message:
+                again = structs.replace(locked, spared=[], outcomes={})
+                self._show_again(row.chat, row.id, message, again)
+
+    def _notices(self, conversation: str) -> list[tuple[ButtonRow, Locked]]:
+        rows = self._store.buttons.holding(SHARE.name, conversation)
+        notices = ((row, payloads.load(row.payload, Locked)) for row in rows)
+        return [(row, locked) for row, locked in notices if locked.conversation == conversation]
 
     def spare(self, notice: ButtonRow, secret: str) -> None:
         """Gives back those of its things that have no word in common with the secret."""
@@ -120,9 +133,9 @@ class Sharing:
                 locked.spared.append(place)
         locked.earlier = 0
         if message := message_of(notice.payload):
-            self.show_again(notice.chat, notice.id, message, locked)
+            self._show_again(notice.chat, notice.id, message, locked)
 
-    def show_again(self, chat: str, key: str, message: Outgoing, locked: Locked) -> None:
+    def _show_again(self, chat: str, key: str, message: Outgoing, locked: Locked) -> None:
         self._store.buttons.change(key, payloads.dump(locked, message=payloads.dump(message)))
         self.messenger.show_outcome(chat, key, message, _outcome(locked), _buttons(locked, key))
 
@@ -155,7 +168,7 @@ class Sharing:
                 is_done = self._share(locked, place, is_private=True)
                 locked.outcomes[place] = shared if is_done else _stale(place)
         if _buttons(locked, press.id) and press.message:
-            self.show_again(press.chat, press.id, press.message, locked)
+            self._show_again(press.chat, press.id, press.message, locked)
         else:
             self.messenger.close(press, _outcome(locked))
 

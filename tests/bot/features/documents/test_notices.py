@@ -440,17 +440,20 @@ VISIT = (
         ("offered", "Kolar moved the visit from 6 April to 8 April.", "04-08", True, False),
         ("taken", "Kolar moved the visit from 6 April to 8 April.", "04-08", True, True),
         ("offered", "Kolar moved the visit from 6 April to 8 June.", "06-08", True, True),
+        ("offered", "The Labour Office is shut from 6 April to 8 April.", "04-08", False, True),
         ("offered", "Kolar moved the concert from 6 April to 8 April.", "04-08", False, True),
     ],
 )
-async def test_a_day_that_a_mail_has_moved_a_little_does_not_ring_on_the_old_one(
+async def test_a_day_that_a_mail_has_moved_a_little_is_marked_and_rings_only_on_the_day(
     app, correct, live, rada, mark, text, day, is_marked, rings
 ):
     rada.write("state/deadlines.md", VISIT.format(mark))
     await correct(text, f"2027-{day}")
-    await live("2027-04-05T10:00")
-    (raised,) = [one for one in await live("2027-04-06T09:00") if "home visit" in one.body]
-    assert ("later notice has changed" in raised.body, not raised.is_quiet) == (is_marked, rings)
+    await live("2027-03-31T10:00")
+    (early,) = [one for one in await live("2027-04-01T09:00") if "home visit" in one.body]
+    assert ("later notice has changed" in early.body, not early.is_quiet) == (is_marked, rings)
+    (last,) = [one for one in await live("2027-04-06T09:00") if "home visit" in one.body]
+    assert not last.is_quiet
 
 
 async def test_a_deadline_that_seems_met_in_words_is_asked_about_and_rings_only_once(
@@ -465,6 +468,18 @@ async def test_a_deadline_that_seems_met_in_words_is_asked_about_and_rings_only_
     days = ("03-31", "04-01", "04-06", "04-07", "04-14")
     raised = [(day, one) for day in days for one in await live(f"2027-{day}T09:00")]
     assert len(raised) > 3 and [day for day, one in raised if not one.is_quiet] == ["04-06"]
+
+
+async def test_a_deadline_rings_as_before_once_the_tick_on_its_twin_is_undone(
+    app, live, model, phone, rada, use
+):
+    rada.write("state/deadlines.md", LETTER.format("coach").replace("offered", "taken"))
+    use("remind", text="Post the pension letter", when="2027-03-11T11:00")
+    model.script(call("change_reminder", which="pension letter", when="done"), "Good.")
+    await phone.choose(await phone.ask("Posted it"), "Undo")
+    await live("2027-03-31T09:00")
+    (warning,) = await live("2027-04-01T09:00")
+    assert "Nair" in warning.body and not warning.is_quiet
 
 
 async def test_a_heartbeat_only_asks_whether_a_reminder_is_done_and_only_once(

@@ -480,7 +480,7 @@ async def test_an_errand_before_a_secret_is_no_private_subject(talk, close, cloc
     assert any("It is no secret" in one.buttons for one in shown)
 
 
-SLOTS = "I have lost 18000 at the slots by the station"
+SLOTS = "I have lost 18000 at the slots by the station since Christmas, all my savings"
 
 
 @pytest.fixture
@@ -512,6 +512,8 @@ async def test_an_errand_before_a_secret_is_given_back_until_a_tap_hides_it(
     "messages",
     [
         ["Please keep that to yourself"],
+        ["Please keep that to yourself, my husband must never find out"],
+        ["Don't tell anyone what I just said: my husband would sell the house and divorce me"],
         [f"/private {SLOTS}"],
         ["Keep it to yourself", SLOTS],
     ],
@@ -522,6 +524,24 @@ async def test_nothing_is_given_back_where_the_wish_may_have_meant_it(
     for text in messages[:-1]:
         await talk(text, "Yes.")
     await talk(messages[-1], call("keep_private", only_last=True), "Oh.")
+    await close()
+    assert "Cardiology" not in await told("health", "What is set?")
+
+
+@needs("reminders")
+@pytest.mark.parametrize(
+    ("wish", "replies"),
+    [
+        ("No, don't tell the others any of it", ["Ok."]),
+        ("Hush about the cardiology too", [call("keep_private"), "Ok."]),
+        ("/private", []),
+    ],
+)
+async def test_a_second_wish_hides_what_was_given_back(errands, talk, close, told, wish, replies):
+    shown = await talk(f"Keep it to yourself. {SLOTS}", call("keep_private", only_last=True), "Oh.")
+    (notice,) = [one for one in shown if "came before" in one.body]
+    assert any("Cardiology" in one.body for one in await talk(wish, *replies))
+    assert "came before" not in notice.body
     await close()
     assert "Cardiology" not in await told("health", "What is set?")
 
