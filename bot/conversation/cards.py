@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from functools import partial
 from itertools import count
 
@@ -51,6 +52,8 @@ HELD = "held"
 _EXPIRED = "expired"
 AGAIN = "again"
 """An expired approval has this one once the person wants its card again."""
+LATE_FOR = timedelta(days=7)
+"""An expired card is listed for so long, and a tap on it can still approve it."""
 _LINKS_WOULD = phrase("“For this task” also opens any link that a search or a page gives.")
 
 _CARD_RULE = phrase("Asking because {rule}.")
@@ -68,6 +71,8 @@ class _Card(Struct):
     """These are the keys of the person's messages that it answers."""
     expired_as: str = ""
     """This stands under it once it has expired."""
+    lapsed: str = ""
+    """This was its fingerprint then, if a late tap may still approve it."""
 
 
 class Paused(Struct, frozen=True):
@@ -318,8 +323,11 @@ class Cards:
             if all(instead):
                 self.close(approval, outcome)
                 return
-            self.close(approval, outcome, (_RENEW.button(phrases.ASK_AGAIN(), approval.id),))
-            more = structs.replace(payloads.load(approval.card, _Card), expired_as=outcome)
+            lapsed = "" if any(instead) else approval.fingerprint
+            label = tr("✅ Approve after all") if lapsed else phrases.ASK_AGAIN()
+            self.close(approval, outcome, (_RENEW.button(label, approval.id),))
+            more = payloads.load(approval.card, _Card)
+            more = structs.replace(more, expired_as=outcome, lapsed=lapsed)
             card = _dump_card(payloads.load(approval.card, Outgoing), more)
             self.store.approvals.rewrite(replace(approval, card=card))
             self.store.approvals.mark(approval, "settled", _EXPIRED)
@@ -340,15 +348,27 @@ class Cards:
             self.messenger.show_outcome(expired.chat, expired.id, card, outcome)
 
     def _renew(self, press: Press[str]) -> None:
-        if approval := self.find_expired(press.value):
-            self.ask_again(approval)
-        else:
+        """The card shows all of it, so the tap approves it unless it has changed since."""
+        approval = self.find_expired(press.value)
+        if approval is None or approval.chat != press.chat:
             self.messenger.say(press.chat, phrases.CARD_CLOSED())
+            return
+        lapsed = payloads.load(approval.card, _Card).lapsed
+        if not lapsed or self.clock.time() > approval.until + LATE_FOR.total_seconds():
+            self.ask_again(approval)
+            return
+        self.store.approvals.mark(approval, "approved", lapsed)
+        for call in load_calls(approval.call):
+            self.audit(self.conversation_of(approval), call, _APPROVE.name, press.chat)
+        self._resume(approval)
 
     def ask_again(self, approval: Approval) -> None:
         """Its turn plans the calls anew, and asks whatever the boundaries now allow."""
         self.store.approvals.mark(approval, "approved", AGAIN)
         self._take_button_off(approval)
+        self._resume(approval)
+
+    def _resume(self, approval: Approval) -> None:
         key = f"again:{approval.id}"
         if turn := carry_on(self.messenger, self.conversation_of(approval), approval.turn, key):
             self.messenger.enqueue(key, Resume(ChatId(approval.chat), turn))

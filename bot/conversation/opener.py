@@ -78,7 +78,7 @@ class Opener:
         owed = self._settle_owed(persona, history, notes)
         may_pass = not (arrival.is_chosen or arrival.is_passed)
         if not may_pass and any(tool.name == PASS for tool in prompt.tools):
-            notes.append(PROMPTS["yours"])
+            notes.append(PROMPTS["yours" if arrival.is_passed else "chosen"])
         notes.insert(0, prompt.rereading(len(history.said())))
         warning = PROMPTS["low context"] if _is_filling(prompt, history) else ""
         ending = envelope.reminder(prompt.tone(), warning)

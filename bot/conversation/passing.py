@@ -52,22 +52,23 @@ class Passer:
         colleagues = roster.colleagues(self._home, context.persona)
         if name not in colleagues:
             raise ToolError(f"Not passed. Your colleagues are: {', '.join(colleagues) or 'none'}.")
+        colleague = self._home.persona(name)
         step, _, more = context.pins.partition(" ")
         is_late = bool(step) and not (question and step == str(question.step))
         if not is_late:
-            if question is None or not question.may_pass or context.has_acted:
+            if context.has_acted or not (question and _may_pass(question, context, colleague)):
                 raise ToolError("Not passed: this message is yours. Answer it as well as you can.")
             step = str(question.step)
             more = _MORE if any(one.files or not one.own_words for one in question.batch) else ""
         words = self._words_at(talk, int(step))
         if is_late and (more or not words):
             raise ToolError("Not passed: the person has written again since.")
-        colleague = self._home.persona(name)
         reason = self._reason_to_ask(talk, colleague, None if is_late else question)
         told = about.strip() if self._needs_leave(talk, context.persona, colleague) else ""
         if len(told) > _CARRIED:
             raise ToolError(f"Not passed: `about` takes up to {_CARRIED} characters.")
-        if told and not reason:
+        was_chosen = not is_late and question is not None and question.was_chosen
+        if (told or was_chosen) and not reason:
             reason = tr("that advisor can write to other people")
 
         def run() -> str:
@@ -258,6 +259,12 @@ class Passer:
             colleague.can_publish and is_kept_from_publishers(self._home, talk.persona)
         )
         return [] if is_hidden else [f"This is noted already: {text}" for text in texts]
+
+
+def _may_pass(question: LastQuestion, context: ToolContext, colleague: Persona) -> bool:
+    """A wish to have something sent is often a reply to an advisor that cannot send it."""
+    needs_colleague = colleague.can_publish and not context.persona.can_publish
+    return question.may_pass or (question.was_chosen and needs_colleague)
 
 
 def _details(words: str, told: str) -> str:

@@ -10,7 +10,7 @@ import regex
 from state.stems import main_stems, sentence_pattern
 
 _TOKEN = regex.compile(
-    r"\[\[[^\]]*\]\]|\d{4}-\d\d-\d\d(?:T[\d-]+)?"
+    r"\[\[[^\]]*\]\]|(?P<link>document:[0-9a-f]+)|\d{4}-\d\d-\d\d(?:T[\d-]+)?"
     r"|(?P<number>\d(?:\d|[.,:](?=\d)|[ \xa0](?=\d{3}\b))*)|[\p{L}\p{M}]+"
 )
 _SENTENCE = sentence_pattern()
@@ -108,6 +108,8 @@ def tokens(text: str) -> list[Token]:
     found = []
     for match in _TOKEN.finditer(text):
         written = match[0].casefold()
+        if match["link"]:
+            continue
         if match["number"]:
             terms = {figure(written)}
         else:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from textwrap import shorten
 
-from bot.conversation.cards import Cards
+from bot.conversation.cards import LATE_FOR, Cards
 from bot.core import phrases
 from bot.core.events import OpenWanted
 from bot.core.open_things import OpenThing
@@ -18,7 +18,6 @@ from state import payloads
 
 SHOW = "open-card"
 EXPIRED = "expired-card"
-_LISTED_FOR = timedelta(days=7)
 _NEWS_FOR = timedelta(days=2)
 
 
@@ -50,7 +49,7 @@ async def show(cards: Cards, chat: str, name: str) -> Screen:
 
 
 def expired(cards: Cards, event: OpenWanted) -> Iterator[OpenThing]:
-    oldest = cards.clock.time() - _LISTED_FOR.total_seconds()
+    oldest = cards.clock.time() - LATE_FOR.total_seconds()
     for one in cards.expired():
         if one.until < oldest:
             continue

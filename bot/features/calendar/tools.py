@@ -250,11 +250,11 @@ def _writing(
 
     def listed(before: str, when: str) -> str:
         shown = {
-            tr("Calendar"): calendar,
             tr("Now"): before,
             tr("Title"): change.title,
             tr("When"): when,
             tr("Place"): change.place,
+            tr("Calendar"): calendar,
         }
         return "\n".join(f"- {label}: {code(value)}" for label, value in shown.items() if value)
 

@@ -18,7 +18,7 @@ from bot.features.household.rules import may_read
 from bot.features.household.sharer import Sharer
 from bot.features.household.summary import Summaries
 from bot.features.household.things import Things
-from bot.features.household.together import GIVING, Together
+from bot.features.household.together import GIVING, TIMER, Together
 from bot.support.languages import phrase
 from workspaces.persona import Persona
 
@@ -82,7 +82,7 @@ def feature(rada: Context) -> Feature:
         timers=[
             Timer("household-things", things.plan, files=watched),
             Timer("household-requests", requests.plan, files=watched),
-            Timer("household-questions", together.plan, files=watched),
+            Timer(TIMER, together.plan, files=watched),
             Timer("household-summaries", summaries.plan, files=watched),
         ],
         chores=[

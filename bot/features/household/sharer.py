@@ -62,8 +62,9 @@ class Sharer:
         account: str = "",
         people: tuple[str, ...] = (),
     ) -> Action:
-        """Share one thing with the household, when the person asks to: a fact as a whole sentence,
-        a document by its words, or an account of the books. people: only these.
+        """Share one thing with the household, when the person asks to: a fact, a message or a
+        question as a whole sentence, a document by its words, or an account of the books.
+        people: only these.
         """
         require_reader(context)
         common = self.things.common

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import datetime, timedelta
 from functools import partial
 
 from msgspec import Struct
@@ -53,6 +54,12 @@ _CLOSED = "closed early"
 _LONGEST_QUESTION = 300
 _LONGEST_VIEW = 1500
 _MOST_OPEN = 5
+TIMER = "household-questions"
+_ASKER_HAS = timedelta(days=1)
+_ONLY_YOURS = phrase(
+    "The others have answered. Give your view, or tap Sum up now to see theirs. Otherwise I sum up "
+    "in a day."
+)
 _HOW = phrase(
     "Reply to this with what you think. Only your own advisors read that, and you will see and "
     "approve exactly what goes to the others."
@@ -78,7 +85,9 @@ class Together(SharedView):
     def ask_household(
         self, context: ToolContext, question: str, people: tuple[str, ...] = ()
     ) -> Action:
-        """Put a decision to the household: each gives a view, and all get one summary."""
+        """Put a decision to the household: each gives a view, and all get one summary. For a plain
+        question or message, use share_with_household.
+        """
         require_reader(context)
         readers = self.common.find(people)
         question = as_text(one_line(question))
@@ -120,7 +129,7 @@ class Together(SharedView):
         def run() -> str:
             self.book.put(row)
             self.refresh(asked.file, asked.id)
-            return "Given. Rada sends one summary once everybody has answered."
+            return "Given. The others see it only in Rada's summary, once they have answered."
 
         summary = tr("give {names} this view of yours", names=self.common.names(readers_of(row)))
         effects = Effects(Level.WRITE, asks_because=ONLY_BY_TAP())
@@ -178,7 +187,8 @@ class Together(SharedView):
         if record in self.awaiting_me():
             verbs = {"give": tr("Give my view"), "abstain": tr("Leave it to them")}
         if self.common.is_mine(record):
-            if not verbs and self.rows_of(record, VIEW) and not self.is_closed(record):
+            may_close = not verbs or self.missing(record) == [self.common.me]
+            if may_close and self.rows_of(record, VIEW) and not self.is_closed(record):
                 verbs["close"] = tr("Sum up now")
             verbs[WITHDRAW] = WITHDRAW_LABEL()
         return verbs
@@ -207,6 +217,24 @@ class Together(SharedView):
             if chat:
                 ask = partial(self.send, chat, row, text, "asked", not self.common.is_mine(row))
                 yield Due(self.rada.clock.now(), ask, {tag_of(row): "asked"})
+                yield from self._without_me(chat, row)
+
+    def _without_me(self, chat: str, question: Row) -> Iterator[Due]:
+        """Whoever asks may only want an answer, and must not keep it from themselves."""
+        is_last = self.missing(question) == [self.common.me] and self.rows_of(question, VIEW)
+        if not (is_last and self.common.is_mine(question)):
+            return
+        now = self.rada.clock.now()
+        key = f"{tag_of(question)} answered"
+        if told := self.rada.scheduler.last(TIMER, key):
+            close = partial(self._close, question)
+            yield Due(datetime.fromisoformat(told) + _ASKER_HAS, close)
+        else:
+            text = f"{plain(question.text)}\n\n{_ONLY_YOURS()}"
+            yield Due(now, partial(self.send, chat, question, text, "asked", True), {key: str(now)})
+
+    def _close(self, question: Row) -> None:
+        self.book.put(with_marks(question, _CLOSED))
 
     def is_reply(self, batch: Sequence[Received], key: str) -> bool:
         waiting = {one.id for one in self.awaiting_me()}
@@ -244,7 +272,8 @@ class Together(SharedView):
         told = self.common.told
         for question in self.visible()[-10:]:
             summaries = self.rows_of(question, SUMMARY)
-            state = "summed up" if summaries else "open"
+            missing = ", ".join(map(self.common.name_of, self.missing(question)))
+            state = "summed up" if summaries else f"open, waiting for {missing or 'its summary'}"
             yield f"Question, {state}: {told(question, question.text)}"
             for view in self.rows_of(question, VIEW):
                 if summaries or self.common.is_mine(view):

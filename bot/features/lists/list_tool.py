@@ -156,7 +156,8 @@ class Keeper:
         room = _CHARACTERS_TOLD
         lines = []
         for one in sorted(lists, key=lambda one: one.newest)[::-1][:_LISTS_TOLD]:
-            line = f"The list {one.title} has {one.waiting} open and {one.ticked} ticked"
+            whose = "Their own list" if self.ours.has(one.title) else "The list"
+            line = f"{whose} {one.title} has {one.waiting} open and {one.ticked} ticked"
             if one.whole and len(one.whole) <= min(room, _CHARACTERS_TOLD // 2):
                 room -= len(one.whole)
                 line += f": {one.whole}"

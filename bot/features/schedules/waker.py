@@ -46,6 +46,8 @@ from workspaces.schedule import Heartbeat
 
 _PROMPTS = templates.load(__file__)
 _FAR_OFF = timedelta(days=10)
+_TIME_TO_RAISE = timedelta(days=6)
+"""A deadline that is further off has a warning of its own to come, whatever the weekday."""
 _HEARTBEAT_FAILED = phrase("I could not go through my checklist, because {reason}.")
 
 
@@ -218,7 +220,10 @@ def notify(
             # Its deadline will ring when it is near.
             is_far = last_day is not None and last_day > context.now.date() + _FAR_OFF
             is_news = talk.job or talk.has_read_untrusted
-            is_nudge = not is_news and any(registry.emit(MatterRaised(notice, last_day)))
+            will_ring = last_day is not None and last_day > context.now.date() + _TIME_TO_RAISE
+            is_nudge = not is_news and (
+                will_ring or any(registry.emit(MatterRaised(notice, last_day)))
+            )
             is_quiet = is_far or is_nudge or (can_wait and last_day is None)
             is_secret = persona.is_heard and not talk.shared
             about = [Line(notice, f"own:{persona.name}")] if is_secret else []
@@ -228,8 +233,8 @@ def notify(
             unanswered.ask(persona.name, questions)
             if last_day:
                 keep_deadline(last_day)
-                if talk.has_read_untrusted:  # Any other rests on the persona's own page.
-                    messenger.store.conversations.log(talk.id, context.now, NOTICE, notice)
+            if talk.has_read_untrusted:  # Any other rests on the persona's own page.
+                messenger.store.conversations.log(talk.id, context.now, NOTICE, notice)
         else:
             messenger.say(talk.chat, notice, persona)
         return "Sent."

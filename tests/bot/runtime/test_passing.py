@@ -82,6 +82,18 @@ async def test_a_message_stays_with_an_advisor_that_was_named(talk):
     assert "Finance" in answer.speaker
 
 
+@needs("mail")
+async def test_a_reply_that_wants_a_mail_reaches_who_can_send_it_by_a_tap(rada, talk, phone, model):
+    rada.bound("finance", "tools: [send_mail]")
+    (draft,) = await talk("/health Word my complaint", "Dear clinic, my shingles are no better.")
+    passing = call("pass_to", persona="finance", about="Dear clinic, my shingles are no better.")
+    (card,) = await talk("Mail that", passing, reply_to=draft)
+    assert "pass your message" in card.body and len(model.asked()) == 2
+    model.script("Here is the mail.")
+    assert "Finance" in (await phone.tap(card, "Approve")).speaker
+    assert "Dear clinic" in model.asked()[-1].last
+
+
 async def test_an_advisor_that_the_person_made_is_known_by_its_own_file(rada, talk, model):
     rada.write("workspaces/garden/AGENTS.md", "# Garden\nYou help with the allotment.\n\nMore.")
     rada.write("workspaces/diary/AGENTS.md", "---\nprivate: true\n---\nYou hear of the divorce.")

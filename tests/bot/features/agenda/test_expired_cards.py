@@ -16,7 +16,7 @@ async def expired(rada, live, app, phone, model):
     card = await phone.ask("Delete it")
     await live("2027-03-12T10:00")
     await app.upkeep.tidy()
-    assert "Expired" in card.body and list(card.buttons) == ["Ask me again"]
+    assert "Expired" in card.body and list(card.buttons) == ["✅ Approve after all"]
     return old
 
 
@@ -24,14 +24,33 @@ def the_card(phone):
     return next(one for one in phone.messages if "Expired" in one.body)
 
 
-async def test_it_is_asked_again_from_the_card_itself_and_only_once(expired, phone, model):
+async def test_one_late_tap_on_the_card_approves_it_once(expired, phone, model):
+    card = the_card(phone)
+    data = card.buttons["✅ Approve after all"]
+    model.script("It is gone.")
+    for _ in range(2):
+        phone.press(card, data=data)
+    shown = await phone.unread() + await phone.unread()
+    assert sorted(one.body for one in shown) == ["It is gone.", "That request is already closed."]
+    assert not expired.exists() and "Expired" not in card.body and "done" in card.body.lower()
+    assert (await phone.ask("/open")).body == "Nothing is open."
+
+
+@pytest.mark.parametrize("since", ["a change", "over a week"])
+async def test_a_late_tap_asks_anew_if_the_card_may_be_out_of_date(
+    expired, phone, model, clock, since
+):
+    if since == "a change":
+        expired.write_text("Now it matters")
+    else:
+        clock.at += 8 * 86400
     old = the_card(phone)
-    data = old.buttons["Ask me again"]
+    data = old.buttons["✅ Approve after all"]
     for _ in range(2):
         phone.press(old, data=data)
     shown = await phone.unread() + await phone.unread()
     (card,) = [one for one in shown if "Approve" in str(one.buttons)]
-    assert not the_card(phone).buttons and expired.exists()
+    assert not old.buttons and expired.exists()
     assert any("already closed" in one.body for one in shown)
     model.script("It is gone.")
     assert (await phone.tap(card, "Approve")).body == "It is gone." and not expired.exists()

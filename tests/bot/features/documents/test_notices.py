@@ -168,14 +168,14 @@ async def test_a_new_bill_is_not_lost_with_a_question_that_was_ignored(live, rad
 
 
 @needs("facts", "files")
-@pytest.mark.parametrize("is_shared", [True, False])
+@pytest.mark.parametrize(("is_shared", "due"), [(True, "2027-04-06"), (True, ""), (False, "")])
 async def test_another_advisor_finds_what_a_notice_told_of_a_file(
-    live, rada, parts, model, phone, is_shared
+    live, rada, parts, model, phone, is_shared, due
 ):
     rada.configure(memory={"share_my_files": is_shared})
     rada.write("workspaces/coach/knowledge/mail.md", "Velda Water wants 640.")
     rada.write("workspaces/coach/HEARTBEAT.md", "---\nevery: 1d\n---\n- Is anything due?\n")
-    notice = call("notify", text=WATER, due="2027-04-06")
+    notice = call("notify", text=WATER, due=due)
     model.script(call("read_file", path="knowledge/mail.md"), notice, "Done.", cause="heartbeat")
     await live("2027-03-10T10:05")
     model.script(call("recall", query="Velda Water bill"), "I see.")
@@ -590,3 +590,15 @@ async def test_after_a_strangers_text_a_plain_order_ends_a_reminder_with_no_tap(
     shown = (await phone.unread())[-1]
     assert ("Cancelled: Take amlodipin" in shown.body) == is_cancelled
     assert ("✅ Approve" in shown.buttons) != is_cancelled
+
+
+@pytest.mark.parametrize(("due", "is_quiet"), [("2027-03-17", True), ("2027-03-15", False)])
+async def test_a_heartbeats_own_nudge_leaves_the_sound_to_its_deadline_if_there_is_time(
+    live, model, rada, due, is_quiet
+):
+    rada.write("workspaces/finance/HEARTBEAT.md", "---\nevery: 30m\n---\n- Is anything due?\n")
+    model.script(call("notify", text="The loan falls due.", due=due), "Done.", cause="heartbeat")
+    (nudge,) = await live("2027-03-10T10:05")
+    rada.write("workspaces/finance/HEARTBEAT.md", "")
+    assert nudge.is_quiet == is_quiet
+    assert any(not one.is_quiet and "loan" in one.body for one in await live(f"{due}T09:00"))

@@ -46,6 +46,12 @@ def other(app, phone, model, rada):
     return other
 
 
+def test_no_mark_lands_inside_a_link_to_a_document():
+    old = values.value_of("Rent", "3,200 EUR", "rent is 3,200", "2,300 EUR")
+    text = "The rent (document:2e3200ca04c0399b) is 3,200"
+    assert values.places(old, text, True) == [len(text)]
+
+
 @pytest.mark.parametrize(("told", "is_marked"), [("2027-03-01", True), ("2027-04-01", False)])
 async def test_a_row_on_a_board_is_marked_once_a_colleague_has_heard_its_change(
     tell, other, rada, told, is_marked

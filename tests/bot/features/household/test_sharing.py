@@ -285,6 +285,26 @@ async def test_a_request_is_accepted_or_declined_by_its_own_clock(house, adam, e
     assert "Paint the fence" in (eva.root / "state/commitments.md").read_text()
 
 
+@pytest.mark.parametrize("then", ["a tap", "a day"])
+async def test_whoever_only_asks_gets_the_others_answer(house, adam, eva, model, clock, then):
+    await adam.approves(call("ask_household", question="When are the exams?"))
+    await house.settle()
+    await eva.approves(call("give_view", view="On 12 April, in room Vantablix."))
+    await house.settle()
+    told = await adam.finds("The others have answered")
+    assert not told.is_quiet and "Vantablix" not in adam.seen
+    model.script("Eva has given the day.")
+    if then == "a tap":
+        adam.phone.press(told, "Sum up now")
+        await adam.phone.unread()
+    else:
+        clock.at += 86400 + 60
+    for _ in range(3):
+        await house.settle()
+    assert await adam.finds("room Vantablix")
+    assert adam.seen.count("The others have answered") == 1
+
+
 @needs("council")
 async def test_a_decision_together_has_only_what_each_has_approved(house, adam, eva, model, clock):
     house.rada.write("people/eva/state/profile.md", "## Board\n- **Plan**: a Quillfeather party\n")
