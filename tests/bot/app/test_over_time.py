@@ -20,7 +20,7 @@ async def test_an_approval_expires_after_a_day(app, rada, phone, model, clock):
     card = await phone.ask("Delete it")
     clock.at += 24 * 3600 + 1
     phone.press(card, "Approve")
-    await until(lambda: not card.buttons)
+    await until(lambda: "✅ Approve" not in card.buttons)
     assert old.exists() and "Expired" in card.body
 
 

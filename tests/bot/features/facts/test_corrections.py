@@ -49,7 +49,7 @@ def other(app, phone, model, rada):
 def test_no_mark_lands_inside_a_link_to_a_document():
     old = values.value_of("Rent", "3,200 EUR", "rent is 3,200", "2,300 EUR")
     text = "The rent (document:2e3200ca04c0399b) is 3,200"
-    assert values.places(old, text, True) == [len(text)]
+    assert list(values.places(old, text, True)) == [len(text)]
 
 
 @pytest.mark.parametrize(("told", "is_marked"), [("2027-03-01", True), ("2027-04-01", False)])
