@@ -23,7 +23,7 @@ from bot.core.messenger import Messenger
 from bot.core.received import again
 from bot.core.redo import is_new_version
 from bot.core.registry import Registry
-from bot.core.tools import Action, Tool, ToolContext
+from bot.core.tools import PASS, Action, Tool, ToolContext
 from bot.core.wishes import FOLLOWS_LINKS
 from bot.gate.rules import Ask, narrowest_grant, outlasts_untrusted
 from bot.home.home import Home
@@ -99,6 +99,11 @@ def fingerprint(context: ToolContext, call: ToolCall, action: Action) -> str:
         *filter(None, [action.subject]),
     )
     return hashlib.sha256(ascii((facts, touched)).encode()).hexdigest()
+
+
+def is_as_shown(approval: Approval, action: Action) -> bool:
+    """A summary is no part of a fingerprint, and may name a day that is counted from today."""
+    return action.summary.casefold() in payloads.load(approval.card, Outgoing).text.casefold()
 
 
 def key_of_details(approval: Approval) -> str:
@@ -202,11 +207,14 @@ class Cards:
             )
 
         for approval in self.expired():
-            if self.persona_of(approval) == context.persona.name and all(
+            redone = [
                 is_redone(old, False) or any(_is_same(old, one.call) for one in asked)
                 for old in load_calls(approval.call)
-            ):
+            ]
+            if all(redone) and self.persona_of(approval) == context.persona.name:
                 self.drop_expired(approval)
+            elif any(redone):
+                self._note_on(approval, lapsed="")
         for approval in self.store.approvals.pending():
             is_own = self.conversation_of(approval).persona == context.persona.name
             if approval.turn == turn or not is_own:
@@ -313,8 +321,14 @@ class Cards:
                 return
             talk = self.conversation_of(approval)
             instead = []
+            # What a call has pinned, such as the moment that "tomorrow" counts from, lapses too.
+            may_be_late = not talk.background
             for call in load_calls(approval.call):
-                self._give_up(approval, call, "expire")
+                if call.name == PASS:  # Its pin names the message, which stays the same.
+                    self.audit(talk, call, "expire")
+                else:
+                    may_be_late &= not self.pins(approval.turn, call)
+                    self._give_up(approval, call, "expire")
                 expired = CardExpired(talk, call.id, call.name, call.valid_arguments() or {})
                 instead.append("".join(self.registry.emit(expired)))
             nothing = _NOTHING_ELSE() if any(instead) else tr("⌛ Expired. Nothing was done.")
@@ -323,14 +337,16 @@ class Cards:
             if all(instead):
                 self.close(approval, outcome)
                 return
-            lapsed = "" if any(instead) else approval.fingerprint
+            lapsed = approval.fingerprint if may_be_late and not any(instead) else ""
             label = tr("✅ Approve after all") if lapsed else phrases.ASK_AGAIN()
             self.close(approval, outcome, (_RENEW.button(label, approval.id),))
-            more = payloads.load(approval.card, _Card)
-            more = structs.replace(more, expired_as=outcome, lapsed=lapsed)
-            card = _dump_card(payloads.load(approval.card, Outgoing), more)
-            self.store.approvals.rewrite(replace(approval, card=card))
+            self._note_on(approval, expired_as=outcome, lapsed=lapsed)
             self.store.approvals.mark(approval, "settled", _EXPIRED)
+
+    def _note_on(self, approval: Approval, **fields: str) -> None:
+        more = structs.replace(payloads.load(approval.card, _Card), **fields)
+        card = _dump_card(payloads.load(approval.card, Outgoing), more)
+        self.store.approvals.rewrite(replace(approval, card=card))
 
     def expired(self) -> list[Approval]:
         return self.store.approvals.marked(_EXPIRED)

@@ -28,6 +28,8 @@ _RIGHT_AFTER = 300
 _WITH_LEAVE = "Passed, with what it is about."
 _MORE = "more"
 """A pin with this is of a message that had more than the person's own words."""
+_CHOSEN = "chosen"
+"""A pin with this is of a message for which the person had chosen the advisor."""
 _QUOTED = 200
 _WAITS = phrase("⏳ Until you tap, nothing in it is answered or done.")
 _WOULD_BE_TOLD = phrase("It would be told:")
@@ -53,22 +55,22 @@ class Passer:
         if name not in colleagues:
             raise ToolError(f"Not passed. Your colleagues are: {', '.join(colleagues) or 'none'}.")
         colleague = self._home.persona(name)
-        step, _, more = context.pins.partition(" ")
+        step, *marks = context.pins.split(" ")
         is_late = bool(step) and not (question and step == str(question.step))
         if not is_late:
-            if context.has_acted or not (question and _may_pass(question, context, colleague)):
+            if context.has_acted or not (question and self._may_pass(question, context, colleague)):
                 raise ToolError("Not passed: this message is yours. Answer it as well as you can.")
             step = str(question.step)
-            more = _MORE if any(one.files or not one.own_words for one in question.batch) else ""
+            has_more = any(one.files or not one.own_words for one in question.batch)
+            marks = [_MORE] * has_more + [_CHOSEN] * question.was_chosen
         words = self._words_at(talk, int(step))
-        if is_late and (more or not words):
+        if is_late and (_MORE in marks or not words):
             raise ToolError("Not passed: the person has written again since.")
         reason = self._reason_to_ask(talk, colleague, None if is_late else question)
         told = about.strip() if self._needs_leave(talk, context.persona, colleague) else ""
         if len(told) > _CARRIED:
             raise ToolError(f"Not passed: `about` takes up to {_CARRIED} characters.")
-        was_chosen = not is_late and question is not None and question.was_chosen
-        if (told or was_chosen) and not reason:
+        if (told or _CHOSEN in marks) and not reason:
             reason = tr("that advisor can write to other people")
 
         def run() -> str:
@@ -82,9 +84,15 @@ class Passer:
             run,
             _details(words, told) if reason else "",
             is_internal=True,
-            pins=f"{step} {more}".strip(),
+            pins=" ".join([step, *marks]),
             subject=f"{talk.id} {step}",
         )
+
+    def _may_pass(self, question: LastQuestion, context: ToolContext, colleague: Persona) -> bool:
+        """A wish to have something sent is often a reply to an advisor that cannot send it."""
+        needs_colleague = colleague.can_publish and not context.persona.can_publish
+        is_own_topic = self.opener.personas.topics.persona_of(context.chat)
+        return question.may_pass or (question.was_chosen and needs_colleague and not is_own_topic)
 
     def _words_at(self, talk: Conversation, first: int) -> str:
         steps = (one for one in self._store.conversations.steps(talk.id) if one.id >= first)
@@ -259,12 +267,6 @@ class Passer:
             colleague.can_publish and is_kept_from_publishers(self._home, talk.persona)
         )
         return [] if is_hidden else [f"This is noted already: {text}" for text in texts]
-
-
-def _may_pass(question: LastQuestion, context: ToolContext, colleague: Persona) -> bool:
-    """A wish to have something sent is often a reply to an advisor that cannot send it."""
-    needs_colleague = colleague.can_publish and not context.persona.can_publish
-    return question.may_pass or (question.was_chosen and needs_colleague)
 
 
 def _details(words: str, told: str) -> str:

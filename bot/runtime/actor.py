@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from bot.conversation import batches, envelope, remedies
-from bot.conversation.cards import AGAIN, HELD, Cards, Paused, fingerprint
+from bot.conversation.cards import AGAIN, HELD, Cards, Paused, fingerprint, is_as_shown
 from bot.conversation.envelope import PROMPTS
 from bot.conversation.filer import SENT_LINKS
 from bot.conversation.history import History, ids_of
@@ -215,6 +215,8 @@ class Actor:
                 return Ask(
                     tr("the home was restored, and this may have been done since the backup")
                 )
+            if approval.has_expired(context.now) and not self._still_holds(record, action):
+                return Ask(tr("it has changed since I asked, or may have been done since"))
             if approval.fingerprint == AGAIN:
                 return Ask(tr("its first card has expired"))
             if own in approval.fingerprint.split():
@@ -243,6 +245,13 @@ class Actor:
         if isinstance(verdict, Ask) and own in waiting:
             raise ToolError("This already waits for the person's tap. /pending shows its card.")
         return verdict
+
+    def _still_holds(self, record: Record, action: Action) -> bool:
+        """Says whether an approval after its card's time is of what the card has shown."""
+        assert record.approval
+        last = self.store.ledger.latest(record.key) if action.is_outward else None
+        is_tried = last is not None and last.turn != self.progress.id
+        return is_as_shown(record.approval, action) and not is_tried
 
     def _unseen_reach(self, context: ToolContext, call: ToolCall, action: Action) -> str:
         """What imported boundaries open, if the call is the first to make use of that."""

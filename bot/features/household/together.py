@@ -118,6 +118,10 @@ class Together(SharedView):
         require_reader(context)
         waiting = [one for one in self.listed() if not self.is_closed(one)]
         found = named_by(question, waiting, lambda one: one.text) if waiting[1:] else waiting
+        if context.pins:
+            found = [one for one in waiting if one.id == context.pins]
+            if not found:
+                raise ToolError("That question has been summed up or withdrawn since.")
         if len(found) != 1:
             raise ToolError("`question` must fit one that is open. read_household lists them.")
         (asked,) = found
@@ -134,7 +138,14 @@ class Together(SharedView):
         summary = tr("give {names} this view of yours", names=self.common.names(readers_of(row)))
         effects = Effects(Level.WRITE, asks_because=ONLY_BY_TAP())
         return Action(
-            effects, summary, run, block(view), is_internal=True, sends=view, subject=bound(row)
+            effects,
+            summary,
+            run,
+            block(view),
+            is_internal=True,
+            pins=asked.id,
+            sends=view,
+            subject=bound(row),
         )
 
     def on_command(self, call: Call) -> None:
@@ -221,11 +232,12 @@ class Together(SharedView):
 
     def _without_me(self, chat: str, question: Row) -> Iterator[Due]:
         """Whoever asks may only want an answer, and must not keep it from themselves."""
-        is_last = self.missing(question) == [self.common.me] and self.rows_of(question, VIEW)
+        views = [one.text for one in self.rows_of(question, VIEW)]
+        is_last = views and self.missing(question) == [self.common.me]
         if not (is_last and self.common.is_mine(question)):
             return
         now = self.rada.clock.now()
-        key = f"{tag_of(question)} answered"
+        key = f"{tag_of(question)} {id_for(*views)}"
         if told := self.rada.scheduler.last(TIMER, key):
             close = partial(self._close, question)
             yield Due(datetime.fromisoformat(told) + _ASKER_HAS, close)

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.fakes.model import Fail, call, together
+from tests.fakes.server import until
 from tests.harness import needs
 
 PASS = call("pass_to", persona="health")
@@ -92,6 +93,36 @@ async def test_a_reply_that_wants_a_mail_reaches_who_can_send_it_by_a_tap(rada, 
     model.script("Here is the mail.")
     assert "Finance" in (await phone.tap(card, "Approve")).speaker
     assert "Dear clinic" in model.asked()[-1].last
+
+
+@needs("mail")
+@pytest.mark.parametrize("label", ["✅ Approve", "✅ Approve after all"])
+async def test_a_pass_from_a_chosen_advisor_keeps_its_message_until_the_tap(
+    rada, talk, phone, model, live, label
+):
+    rada.bound("finance", "tools: [send_mail]")
+    (card,) = await talk("/coach Mail the landlord", call("pass_to", persona="finance"))
+    await talk("/coach My knee hurts", "Rest.")
+    if "after all" in label:
+        await live("2027-03-12T10:00")
+    model.script("Here is the mail.")
+    phone.press(card, data=card.buttons[label])
+    await until(lambda: phone.messages[-1].body == "Here is the mail.")
+    request = model.asked()[-1]
+    assert "finance persona" in request.system and "Mail the landlord" in request.last
+    assert "knee" not in request.last
+
+
+@needs("mail")
+async def test_nothing_is_passed_out_of_an_advisors_own_topic(rada, talk, model, telegram):
+    rada.bound("finance", "tools: [send_mail]")
+    await talk("/topics")
+    topic = next(number for number, (_, name) in telegram.topics.items() if "Coach" in name)
+    coach = telegram.phone(topic=topic)
+    await coach.unread()
+    model.script(call("pass_to", persona="finance"), "Ask /finance.")
+    answer = await coach.ask("Mail the landlord")
+    assert answer.body == "Ask /finance." and "this message is yours" in model.asked()[-1].last
 
 
 async def test_an_advisor_that_the_person_made_is_known_by_its_own_file(rada, talk, model):

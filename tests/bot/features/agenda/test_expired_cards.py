@@ -126,3 +126,14 @@ async def test_one_of_a_private_conversation_comes_with_no_chance_word(
     await phone.unread()
     phone.send("/finance How do I delete a file from artifacts?")
     assert not any("divorce" in one.text for one in await phone.unread())
+
+
+@needs("reminders")
+async def test_a_late_tap_asks_anew_if_tomorrow_is_now_another_day(app, rada, phone, model, live):
+    rada.bound("coach", "tools: [remind]", "confirm_above: read")
+    model.script(call("remind", text="Pick up Tom", when="tomorrow 15:00"))
+    old = await phone.ask("Remind me the next day")
+    await live("2027-03-13T10:00")
+    phone.press(old, data=next(iter(old.buttons.values())))
+    (card,) = await phone.unread() + await phone.unread()
+    assert "✅ Approve" in card.buttons and not list(rada.home.glob("state/reminders.md"))

@@ -285,6 +285,33 @@ async def test_a_request_is_accepted_or_declined_by_its_own_clock(house, adam, e
     assert "Paint the fence" in (eva.root / "state/commitments.md").read_text()
 
 
+async def test_an_expired_request_for_tomorrow_cannot_be_approved_late(house, adam, eva, clock):
+    asking = call("ask_person", person="eva", text="Pick up Tom", when="tomorrow 15:00")
+    card = await adam.does(asking)
+    clock.at += 3 * 86400
+    await house.settle()
+    assert list(card.buttons) == ["Ask me again"]
+
+
+async def test_a_view_whose_question_has_closed_goes_to_no_other(house, adam, eva, model, clock):
+    await adam.approves(call("ask_household", question="Sea or mountains?"))
+    await house.settle()
+    await eva.approves(call("give_view", view="Sea."))
+    await house.settle()
+    clock.at += 23 * 3600
+    await eva.approves(call("ask_household", question="Shall we sell the car?"))
+    await house.settle()
+    card = await adam.does(call("give_view", view="No, never.", question="Sea or mountains"))
+    clock.at += 2 * 3600
+    model.script("Eva wants the sea.")
+    for _ in range(3):
+        await house.settle()
+    adam.phone.press(card, "Approve")
+    shown = await adam.phone.unread()
+    assert "summed up or withdrawn" in card.text and "never" not in house.common()
+    assert not any("✅ Approve" in one.buttons for one in shown)
+
+
 @pytest.mark.parametrize("then", ["a tap", "a day"])
 async def test_whoever_only_asks_gets_the_others_answer(house, adam, eva, model, clock, then):
     await adam.approves(call("ask_household", question="When are the exams?"))

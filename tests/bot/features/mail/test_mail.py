@@ -192,3 +192,17 @@ async def test_a_mails_own_words_bring_no_warning_when_they_go_back(
     sending = call("send_mail", to=[to], subject="Paid", text="Kvorrax has the 31,584.")
     _, shown = await attempt(reading, sending)
     assert "✅ Approve" in shown[-1].buttons and ("It shares" in shown[-1].body) == warns
+
+
+async def test_a_late_tap_does_not_send_again_what_has_gone_since(servers, phone, model, live):
+    def to(name):
+        return call("send_mail", to=[f"{name}@example.org"], subject="Order", text="One sofa.")
+
+    model.script(together(to("ann"), to("bob")))
+    old = await phone.ask("Send both")
+    await live("2027-03-12T10:00")
+    model.script(to("ann"), "Sent.")
+    await phone.tap(await phone.ask("Send it to Ann"), "Approve")
+    phone.press(old, "Approve after all")
+    (card,) = await phone.unread() + await phone.unread()
+    assert "may have been done since" in card.body and len(servers.sent) == 1
