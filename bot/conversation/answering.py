@@ -22,6 +22,7 @@ from workspaces.boundaries import Level
 
 SENT = "Sent."
 AFTER_THE_TAP = "(The person has approved that, and it is done.)"
+_NOTHING_DUE = "nothing due"
 _NOT_RUN = (None, PROMPTS["waiting"], PROMPTS["not run"])
 
 
@@ -32,7 +33,8 @@ def answer(registry: Registry, context: ToolContext, text: str = "", entry: str 
     conversation (facts, decisions, your advice), or NO_UPDATE.
     """
     talk = context.conversation
-    if talk.background and (limits.is_task(talk) or not context.results(NOTIFY)):
+    is_done = text.strip(' ."').casefold() == _NOTHING_DUE or bool(context.results(NOTIFY))
+    if talk.background and (limits.is_task(talk) or not is_done):
         raise ToolError("Not sent: nobody is waiting for an answer. Only `notify` reaches them.")
     if not may_stand([one for one in context.beside if one != (NOTIFY, True)], registry.tools()):
         raise ToolError("Not sent. Deal with the results beside it first, and then answer.")
@@ -121,7 +123,7 @@ def has_dropped_a_note(history: History) -> bool:
 
 
 def is_signed_off(history: History) -> bool:
-    """Says whether a heartbeat or a job has ended itself beside its notice."""
+    """Says whether a heartbeat or a job has ended itself beside its notice or its notes."""
     outcomes = history.last_reply()[1][-1:] if history.conversation.background else []
     return any(call.name == ANSWER and not result.is_error for call, result in outcomes)
 

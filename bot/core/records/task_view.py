@@ -38,7 +38,9 @@ class TaskView(View[Row]):
         return sorted((one for one in self.book.all() if one.is_open), key=lambda one: one.due)
 
     def item(self, record: Row) -> Item:
-        return Item(plain(one_line(record.text)[:CHARACTERS]), note=self.when(record))
+        text = one_line(record.text)
+        shown = f"{text[: CHARACTERS - 1]}…" if text[CHARACTERS:] else text
+        return Item(plain(shown), note=self.when(record))
 
     def when(self, record: Row) -> str:
         return when(record, self.messenger.clock.now().date())

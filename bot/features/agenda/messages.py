@@ -75,13 +75,21 @@ class Lister:
         if context.conversation.background:
             raise ToolError("Only the person may ask for that.")
         audience = Audience(self.agenda.home, context.persona)
-        lines = map(self.agenda.line, self.agenda.all()[:MOST])
-        seen = [one for one in lines if audience.may_find(one.owner)]
+        searching = Audience(self.agenda.home, context.persona, is_searching=True)
+        things = self.agenda.all()[:MOST]
+        seen = [self.agenda.line(one) for one in things if audience.may_find(one.owner)]
+        # Of a sensitive colleague's deadline it learns only the day, so as not to pass over it.
+        guarded = [
+            f"Number {number} is a colleague's deadline, {self.agenda.when(one)}. Point to it."
+            for number, one in enumerate(things, start=1)
+            if one.is_deadline and searching.may_find(one.owner)
+            if not audience.may_find(one.owner)
+        ]
 
         def run() -> str:
             self.show(context.chat, quiet=True)  # The answer rings.
             told = "The person has the list, with buttons. Do not repeat it. Your part of it:"
-            return "\n".join([told, *(one.text for one in seen)])
+            return "\n".join([told, *(one.text for one in seen), *guarded])
 
         source = "what is open" if any(one.is_untrusted for one in seen) else ""
         summary = tr("show what is open")
