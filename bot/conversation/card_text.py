@@ -1,5 +1,6 @@
 """What a card shows of its calls, and the exact text behind Details."""
 
+import re
 from dataclasses import replace
 
 from bot.core import phrases
@@ -28,7 +29,9 @@ def exact_text(context: ToolContext, action: Action) -> str:
     """Returns the details, after each whole path that they do not have."""
     paths = map(context.paths.shown, (*action.effects.reads, *action.effects.writes))
     missing = [code(path) for path in dict.fromkeys(paths) if "/" in path]
-    missing = [path for path in missing if path not in action.details]
+    # To search a long list once for each of a thousand paths would hold up the other chats.
+    spans = set(re.findall(r"`[^`\n]+`", action.details))
+    missing = [path for path in missing if path not in spans and path not in action.details]
     return "\n".join([*missing, action.details]).strip()
 
 
