@@ -1,6 +1,6 @@
 """The commands and buttons that Rada has with no feature, and the menu."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from bot.app.channel_host import setting_of
@@ -59,7 +59,7 @@ def basics(p: Parts) -> Feature:
 
     return Feature(
         tools=[
-            tool(p.passer.pass_to, has_colleagues),
+            replace(tool(p.passer.pass_to, has_colleagues), has_lasting_pin=True),
             tool(partial(answering.answer, p.registry), is_capable),
         ],
         commands=[

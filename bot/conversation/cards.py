@@ -23,7 +23,7 @@ from bot.core.messenger import Messenger
 from bot.core.received import again
 from bot.core.redo import is_new_version
 from bot.core.registry import Registry
-from bot.core.tools import PASS, Action, Tool, ToolContext
+from bot.core.tools import Action, Tool, ToolContext
 from bot.core.wishes import FOLLOWS_LINKS
 from bot.gate.rules import Ask, narrowest_grant, outlasts_untrusted
 from bot.home.home import Home
@@ -323,8 +323,9 @@ class Cards:
             instead = []
             # What a call has pinned, such as the moment that "tomorrow" counts from, lapses too.
             may_be_late = not talk.background
+            tools = self.registry.tools()
             for call in load_calls(approval.call):
-                if call.name == PASS:  # Its pin names the message, which stays the same.
+                if call.name in tools and tools[call.name].has_lasting_pin:
                     self.audit(talk, call, "expire")
                 else:
                     may_be_late &= not self.pins(approval.turn, call)

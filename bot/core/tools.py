@@ -284,6 +284,8 @@ class Tool:
     at_closing: bool = False
     """A conversation's closing may call it too."""
     in_jobs_only: bool = False
+    has_lasting_pin: bool = False
+    """Its pin names what the call is about, and so outlasts a card that expires."""
     has_plain_result: bool = False
     """If it works, its result tells the model nothing new, so an answer may stand beside it."""
     is_bookkeeping: bool = False

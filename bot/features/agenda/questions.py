@@ -61,9 +61,7 @@ class Asker:
             today = self._agenda.clock.now().date()
             unseen = [o for o in self._agenda.deadlines() if o in unseen or o.noted != today]
         meant = [one for one in unseen if is_meant(one.text, words)]
-        met = self._perhaps_done_by(ended.sent) if ended.sent else []
-        self._note_the_likeliest(ended.sent, [one for one in met if self._may_show(one)])
-        meant = met + meant
+        meant += self._perhaps_done_by(ended.sent) if ended.sent else []
         things = {one.key: one for one in meant if self._may_show(one)}
         # The card, such as a mail's, may have done what was still to do at the last question.
         self._ask(ended.chat, tr("Is this done?"), [*things.values()], ended.had_a_card)
@@ -80,14 +78,6 @@ class Asker:
         earlier = (one for one in single if one.noted != today and not one.is_routine)
         due = (one for one in earlier if one.is_deadline or (one.day or date.max) < today)
         return [one for one in due if is_same_matter(sent, one.text)]
-
-    def _note_the_likeliest(self, sent: str, things: list[OpenThing]) -> None:
-        """One letter can set several deadlines, and a mail meets one of them."""
-        words = words_of(sent)
-        counts = {one.key: len(words & words_of(one.text)) for one in things}
-        best = [key for key, count in counts.items() if count == max(counts.values())]
-        if len(best) == 1:
-            self._notes.set(PAIRED, sorted({*(self._notes.get(PAIRED) or ()), *best}))
 
     def _telling_words(self, text: str) -> set[str]:
         """The household's names stand in too many matters to tell one from another."""

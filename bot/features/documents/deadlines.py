@@ -28,8 +28,6 @@ OFFERED = "offered "
 MOVED = "moved"
 _TAKEN = "taken "
 _BY_CHANCE = 2
-_JUST_SAID = 2
-"""After "confirm it" and the tap on that mail, the advisor may have a turn only at the next."""
 
 
 class DeadlineView(TaskView):
@@ -138,8 +136,7 @@ class DeadlineView(TaskView):
             return f"The deadline of {row.day} is marked as {wish.status}."
 
         # A stranger's text must not silence a deadline that the person has not just spoken of.
-        just_said = "\n".join(context.said[-_JUST_SAID:])
-        is_named = not main_stems(row.text).isdisjoint(main_stems(just_said))
+        is_named = not main_stems(row.text).isdisjoint(main_stems("".join(context.said[-1:])))
         effects = Effects(Level.WRITE, is_lasting_memory=True, is_own_words=is_named)
         return Action(effects, tr("close this deadline"), run, text, is_internal=True)
 

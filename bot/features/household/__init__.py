@@ -55,7 +55,9 @@ def feature(rada: Context) -> Feature:
     tools: list[Tool] = [
         tool(reader.read_household, is_reader),
         *(replace(rare(one), has_plain_result=True) for one in sending),
-        replace(rare(tool(together.give_view, is_reader)), is_bookkeeping=True),
+        replace(
+            rare(tool(together.give_view, is_reader)), is_bookkeeping=True, has_lasting_pin=True
+        ),
     ]
     # With `is_one_job`, an advisor that lacks one passes the work on, and does not ask for it.
     tools = [replace(one, is_one_job=True) for one in tools]

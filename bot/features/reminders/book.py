@@ -5,7 +5,6 @@ next time, and each time that it rings gets a row of its own.
 """
 
 import math
-import re
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 
@@ -18,7 +17,6 @@ from bot.support.languages import tr
 from state.notes import Note, Notes
 
 REMINDERS = Collection("reminders", "state/reminders.md", TaskList("Reminders"))
-_OF_THE_MOMENT = re.compile(r"(?i)\b(to(day|night|morrow)|dnes|z[ií]tra|dzi[sś]|dzisiaj|jutro)\b")
 SNOOZED = "snoozed"
 _RANG = "rang "
 _FROM = "from "
@@ -105,11 +103,6 @@ class Reminders:
 def scheduled(reminder: Row, due: times.When) -> Row:
     """A single one rings at that instant, and a repeating one by the clock where the person is."""
     return replace(reminder, rule=due.rule, marks=()).due_next(due.first)
-
-
-def was_a_heads_up(reminder: Row) -> bool:
-    """One that has rung with a word such as "tomorrow" is soon no longer true."""
-    return has_rung(reminder) and bool(_OF_THE_MOMENT.search(reminder.text))
 
 
 def has_rung(reminder: Row) -> bool:

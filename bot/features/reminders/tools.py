@@ -3,7 +3,7 @@
 import json
 import re
 from dataclasses import dataclass, replace
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 
 from bot.core import time_words, times
 from bot.core.events import MarkedDone, SeemsDone
@@ -14,7 +14,7 @@ from bot.core.records.rows import Row, as_text
 from bot.core.times import MORNING
 from bot.core.tools import Action, ToolContext, ToolError
 from bot.core.undo import Notebook, said_at
-from bot.features.reminders.book import REMINDERS, Reminders, has_rung, scheduled, was_a_heads_up
+from bot.features.reminders.book import REMINDERS, Reminders, has_rung, scheduled
 from bot.gate.rules import Effects
 from bot.memory.audience import is_wider
 from bot.support.languages import tr
@@ -101,8 +101,7 @@ class Setter:
         # Untrusted text must not silence a reminder that the person has not just spoken of.
         is_named = _shares_a_word(old, context)
         is_named = is_named or (is_ended and self._is_told_to_stop_one(context))
-        is_over = is_done and was_a_heads_up(old) and (old.day or date.max) < context.now.date()
-        effects = Effects(Level.WRITE, is_lasting_memory=True, is_own_words=is_named or is_over)
+        effects = Effects(Level.WRITE, is_lasting_memory=True, is_own_words=is_named)
 
         def cancel() -> str:
             changes = self.reminders.close(old, "dropped")

@@ -1,5 +1,6 @@
 """The list of reminders, and Cancel, Done and Snooze."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import date, datetime, timedelta
@@ -19,7 +20,6 @@ from bot.features.reminders.book import (
     scheduled,
     series_mark,
     series_of,
-    was_a_heads_up,
 )
 from bot.support.languages import phrase, tr
 
@@ -27,6 +27,8 @@ RUNG = "rung"
 AT_NIGHT = "at-night"
 _OPEN = "open"
 _SNOOZE_SECONDS = 600
+_OF_THE_MOMENT = re.compile(r"(?i)\b(to(day|night|morrow)|dnes|z[ií]tra|dzi[sś]|dzisiaj|jutro)\b")
+"""A reminder with such a word was a heads-up, which is no longer true a day later."""
 _RARE = timedelta(days=20)
 """If a repeat's next time is further off, one that is missed matters as a single reminder does."""
 
@@ -58,6 +60,7 @@ class ReminderView(TaskView):
             is_due_again = not due_today.isdisjoint(series_of(one))
             if is_due_again and moment and (today - moment.date()).days > 1:
                 continue
+            is_heads_up = has_rung(one) and bool(_OF_THE_MOMENT.search(one.text))
             yield OpenThing(
                 key=f"reminder:{one.id}",
                 text=self.item(one).text,
@@ -72,7 +75,7 @@ class ReminderView(TaskView):
                 form=self.form(one),
                 rings_itself=True,
                 is_routine=bool(one.rule) or is_routine,
-                is_passing=was_a_heads_up(one),
+                is_passing=is_heads_up,
             )
 
     def _day(self, record: Row) -> date | None:

@@ -293,7 +293,10 @@ async def test_an_expired_request_for_tomorrow_cannot_be_approved_late(house, ad
     assert list(card.buttons) == ["Ask me again"]
 
 
-async def test_a_view_whose_question_has_closed_goes_to_no_other(house, adam, eva, model, clock):
+@pytest.mark.parametrize("hours", [2, 30])
+async def test_a_view_whose_question_has_closed_goes_to_no_other(
+    house, adam, eva, model, clock, hours
+):
     await adam.approves(call("ask_household", question="Sea or mountains?"))
     await house.settle()
     await eva.approves(call("give_view", view="Sea."))
@@ -302,13 +305,14 @@ async def test_a_view_whose_question_has_closed_goes_to_no_other(house, adam, ev
     await eva.approves(call("ask_household", question="Shall we sell the car?"))
     await house.settle()
     card = await adam.does(call("give_view", view="No, never.", question="Sea or mountains"))
-    clock.at += 2 * 3600
+    clock.at += hours * 3600
     model.script("Eva wants the sea.")
     for _ in range(3):
         await house.settle()
     adam.phone.press(card, "Approve")
+    await until(lambda: "summed up or withdrawn" in card.text)
     shown = await adam.phone.unread()
-    assert "summed up or withdrawn" in card.text and "never" not in house.common()
+    assert not card.buttons and "never" not in house.common()
     assert not any("✅ Approve" in one.buttons for one in shown)
 
 

@@ -206,22 +206,3 @@ async def test_a_late_tap_does_not_send_again_what_has_gone_since(servers, phone
     phone.press(old, "Approve after all")
     (card,) = await phone.unread() + await phone.unread()
     assert "may have been done since" in card.body and len(servers.sent) == 1
-
-
-@needs("agenda", "documents")
-async def test_the_deadline_that_a_mail_seems_to_meet_rings_only_on_its_last_day(
-    servers, rada, phone, model, live
-):
-    row = "- [ ] 2027-04-{} (by coach, copied, offered 2027-03-01) ^{}\n"
-    confirm = row.format("06 Confirm attendance at the chamber exam", "aaaaaa")
-    rada.write("state/deadlines.md", confirm + row.format("20 Pay the chamber exam fee", "bbbbbb"))
-    text = "I confirm my attendance at the chamber exam."
-    model.script(call("send_mail", to=["jana@example.org"], subject="Exam", text=text), "Sent.")
-    phone.press(await phone.ask("Yes, write to her"), "Approve")
-    await phone.unread()
-    raised = {day: await live(f"2027-04-{day}T09:00") for day in ("01", "06", "15")}
-    assert [[one.is_quiet for one in some] for some in raised.values()] == [
-        [True],
-        [False],
-        [False],
-    ]
