@@ -1,5 +1,6 @@
 """Raises each deadline early enough to act, and what has rung unanswered. No model is called."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
@@ -23,6 +24,7 @@ from state.stems import main_stems
 RAISED = "deadline-raised"
 _TIME_TO_ACT = time(11)
 """A deadline before this time of day has to be met on the day before."""
+_CLOCK = re.compile(r"(?<![\d:])([01]?\d|2[0-3]):([0-5]\d)(?![\d:]| ?[pP]\.?[mM])")
 _WARNINGS = (0, 3, FIRST_WARNING)
 """These count the working days before the last one on which the person can act."""
 _EARLY = [f"-{count}" for count in _WARNINGS[1:]]
@@ -125,7 +127,7 @@ class Raiser:
             return "" if is_in_brief else str(_last_return(thing, today) or "")
         if not thing.is_deadline:
             return ""
-        is_early = thing.at is not None and thing.at < _TIME_TO_ACT
+        is_early = (thing.at or _time_in(thing.text)) < _TIME_TO_ACT
         warning = last_warning(thing.day, today, holidays, is_early) if thing.day else None
         if warning is None or (thing.noted and warning[0] <= thing.noted):
             return ""
@@ -135,6 +137,12 @@ class Raiser:
         if thing.is_offered and (warning[1] not in ("-3", "-0") or today > (thing.day or today)):
             return ""
         return f"{thing.day} {warning[1]}"
+
+
+def _time_in(text: str) -> time:
+    """A letter or a notice has its hour only in its words. Two would be opening hours."""
+    found = _CLOCK.findall(text)
+    return time(int(found[0][0]), int(found[0][1])) if len(found) == 1 else time.max
 
 
 def _has_twin(deadline: OpenThing, things: list[OpenThing]) -> bool:

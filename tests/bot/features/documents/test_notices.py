@@ -430,7 +430,7 @@ async def test_a_day_that_is_moved_replaces_the_old_one(tell_of, correct, phone)
 
 
 VISIT = (
-    "- [ ] 2027-04-06 Labour Office home visit, 9:30 (by coach, copied, {} 2027-03-01) ^a6e69d\n"
+    "- [ ] 2027-04-06 Labour Office home visit at two (by coach, copied, {} 2027-03-01) ^a6e69d\n"
 )
 
 
@@ -625,3 +625,16 @@ async def test_a_heartbeat_with_nothing_due_may_end_by_the_answer(live, model, r
     model.script(call("answer", text=text), "Nothing due", cause="heartbeat")
     assert await live("2027-03-10T10:05") == []
     assert len(model.asked("heartbeat")) == calls
+
+
+@pytest.mark.parametrize(
+    ("hour", "last"),
+    [("at 7:00", "05"), ("at 14:00", "06"), ("at 7:00 pm", "06"), ("from 8:00 to 16:00", "06")],
+)
+async def test_a_notice_of_an_early_hour_has_its_last_warning_the_day_before(
+    tell_of, live, hour, last
+):
+    await tell_of(f"The admission is on 6 April {hour}.")
+    await live("2027-04-02T10:00")
+    raised = {day: await live(f"2027-04-{day}T09:00") for day in ("05", "06")}
+    assert [day for day, some in raised.items() if some and not some[0].is_quiet] == [last]
