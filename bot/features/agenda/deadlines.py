@@ -132,7 +132,7 @@ class Raiser:
         if warning is None or (thing.noted and warning[0] <= thing.noted):
             return ""
         is_fresh = thing.noted is not None and warning[0] < thing.noted + _PAUSE
-        if is_fresh and (thing.is_offered or warning[1] in _EARLY):
+        if is_fresh and ((thing.is_offered and not is_early) or warning[1] in _EARLY):
             return ""
         if thing.is_offered and (warning[1] not in ("-3", "-0") or today > (thing.day or today)):
             return ""

@@ -638,3 +638,9 @@ async def test_a_notice_of_an_early_hour_has_its_last_warning_the_day_before(
     await live("2027-04-02T10:00")
     raised = {day: await live(f"2027-04-{day}T09:00") for day in ("05", "06")}
     assert [day for day, some in raised.items() if some and not some[0].is_quiet] == [last]
+
+
+async def test_an_early_hour_that_was_told_two_days_before_is_still_warned_of(tell_of, live):
+    await tell_of("The admission is on 6 April at 7:00.", "2027-04-04T10:05")
+    (warning,) = await live("2027-04-05T09:00")
+    assert "admission" in warning.body and not warning.is_quiet
