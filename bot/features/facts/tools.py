@@ -63,8 +63,8 @@ def remember(
     to 3000 characters), shared (details for all advisors: tastes, drafts, notes), preferences (how
     they want advisors to talk), my_preferences (if they meant you alone). For your own
     conclusion, set inferred instead of quote. about: whom or what, if not the person, like "Jana
-    (sister)". until: its last ISO day, if it ends. After other people's text, word a fact for all
-    only with the person's words and the old fact's.
+    (sister)". until: its last ISO day, if it ends. After others' text, share only the person's
+    words.
     """
     is_for_all_by_recall = where == "shared"
     is_meant_for_all = where in ("shared", "profile")
