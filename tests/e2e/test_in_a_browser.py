@@ -410,7 +410,8 @@ async def test_an_erasure_elsewhere_reaches_an_open_view_and_a_left_draft(stage)
 
 
 @needs("reminders")
-async def test_a_push_arrives_and_opens_its_message(stage):
+@pytest.mark.parametrize(("pill", "is_controlled"), [("the red pill", True), ("the pill", False)])
+async def test_a_push_arrives_and_opens_its_message(stage, pill, is_controlled):
     """No browser here can reach a push service, so the subscription is the test's own."""
     push, parts = stage.push, stage.parts
     keys = push.subscription
@@ -421,7 +422,8 @@ async def test_a_push_arrives_and_opens_its_message(stage):
         await page.get_by_role("switch", name="On this device").click()
         await expect(page.get_by_text("gets notifications")).to_be_visible()
         due = f"{parts.clock.now():%F %H:%M}"
-        stage.rada.write("state/reminders.md", f"- [ ] {due} Take the pill\n")
+        push.messages.clear()
+        stage.rada.write("state/reminders.md", f"- [ ] {due} Take {pill}\n")
         (message,) = await until(lambda: [one for one in push.messages if "new" in one["body"]])
 
         tools, workers = await stage.context.new_cdp_session(page), []
@@ -429,6 +431,10 @@ async def test_a_push_arrives_and_opens_its_message(stage):
             "ServiceWorker.workerRegistrationUpdated", lambda x: workers.extend(x["registrations"])
         )
         await tools.send("ServiceWorker.enable")
+        if not is_controlled:
+            async with page.expect_event("load"):
+                await tools.send("Page.reload", {"ignoreCache": True})
+            assert await page.evaluate("navigator.serviceWorker.controller") is None
         name = (await until(lambda: [one for one in workers if not one["isDeleted"]]))[-1]
         delivery = {"origin": stage.url, "registrationId": name["registrationId"]}
         worker = stage.context.service_workers[-1]
@@ -437,7 +443,7 @@ async def test_a_push_arrives_and_opens_its_message(stage):
         await tools.send("ServiceWorker.deliverPushMessage", delivery | {"data": data})
         clicked = await asyncio.wait_for(worker.evaluate(CLICKING), 30)
         assert clicked == "There is a new message."
-        await expect(page.locator(".marked")).to_contain_text("Take the pill")
+        await expect(page.locator(".marked")).to_contain_text(f"Take {pill}")
         await expect(page.locator(".marked")).to_be_in_viewport()
         await page.evaluate("fetch('/push', { method: 'POST', body: 'null' })")
 

@@ -1,6 +1,7 @@
 // The service worker. The server puts VERSION, ASSETS and the outbox before it.
 // It keeps no page but an empty chat, so a device holds nothing that was said.
 const CACHE = `rada-${VERSION}`, SHELL = "/offline";
+const WITHOUT_APP = /^\/(login$|chat\/files\/)/;
 
 const keepShell = async () => (await caches.open(CACHE)).add(SHELL);
 
@@ -49,7 +50,9 @@ addEventListener("push", (event) => {
 });
 
 async function openAt(url) {
-  const [window] = await clients.matchAll({ type: "window" });
+  // A page is not controlled after a hard reload, or if it loaded while the worker was installed.
+  const windows = await clients.matchAll({ type: "window", includeUncontrolled: true });
+  const window = windows.find((one) => !WITHOUT_APP.test(new URL(one.url).pathname));
   if (!window) return clients.openWindow(url);
   window.postMessage({ open: url });
   return window.focus().catch(() => {});
