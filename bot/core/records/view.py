@@ -359,7 +359,8 @@ class View(ABC, Generic[R]):
     def _show_again(self, row: ButtonRow, shown: Shown, is_tapped: bool) -> None:
         message = message_of(row.payload)
         buttons = _buttons(shown, row.id, self.numbers_buttons)
-        if buttons or self.takes_replies:
+        # A withdrawal finds the message by the tags in its row.
+        if buttons or self.takes_replies or any(one.tags for one in shown.targets):
             self._store(row.id, shown, message)
         else:
             self.messenger.store.buttons.remove(row.id)
