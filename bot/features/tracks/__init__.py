@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from bot.api.context import Context
-from bot.core.events import Briefing, MarkedDone, SeriesWanted, WeekWanted, on
+from bot.core.events import Briefing, MarkedDone, SeriesWanted, TurnStart, WeekWanted, on
 from bot.core.feature import Feature, Migration, Question
 from bot.core.pages import Page, Panel, Query
 from bot.core.tools import tool
@@ -49,6 +49,7 @@ def feature(rada: Context) -> Feature:
         listeners=[
             on(WeekWanted, lambda event: review.week(rada.home, tracks, event.since)),
             on(Briefing, briefing),
+            on(TurnStart, partial(queries.notes_for, tracks)),
             on(SeriesWanted, Supplier(tracks).on_wanted),
             on(MarkedDone, weigh_ins.on_done),
         ],

@@ -138,3 +138,34 @@ def test_a_number_that_a_colleague_has_heard_is_not_asked_for_again(use, rada, d
         assert row.startswith("2027-03-09,") and told in row
     else:
         assert "did not write" in first
+
+
+@pytest.mark.parametrize(
+    ("name", "unit", "told"),
+    [
+        ("weight", "kg", "the last 12 of 14: 3 kg on 2027-02-03"),
+        ("weight", "kg", "14 kg on 2027-02-14. Change since 2027-02-01: 13."),
+        ("running-distance", "km", "Sum since 2027-02-01: 105."),
+    ],
+)
+async def test_a_message_that_names_a_series_comes_with_its_entries(
+    app, phone, model, rada, name, unit, told
+):
+    rows = "".join(f"2027-02-{day:02},,{day},{unit}\n" for day in range(1, 15))
+    rada.write(f"state/tracks/{name}.csv", f"date,time,value,unit\n{rows}")
+    await phone.ask("Hello")
+    assert "before this message" not in model.asked()[-1].last
+    await phone.ask("How have my weight and my running gone?")
+    assert told in model.asked()[-1].last
+    await phone.ask("And my weight and my running again?")
+    assert "before this message" not in model.asked()[-1].last
+
+
+async def test_a_named_series_comes_without_what_is_kept_from_the_advisor(app, phone, model, rada):
+    rada.write(FILE, CLEAN)
+    rada.write("workspaces/finance/AGENTS.md", "---\nprivate: true\n---\nYou advise.")
+    model.script(call("track", series="weight", value=777, quote="weigh 777"), "Ok.")
+    await phone.ask("/finance I weigh 777")
+    assert "777" in rada.read(FILE)
+    await phone.ask("/coach How is my weight?")
+    assert "all 2: " in model.asked()[-1].last and "777" not in model.asked()[-1].everything
