@@ -365,7 +365,7 @@ class MatterRaised(Event[bool], frozen=True):
 
 
 class DateNear(Event[bool], frozen=True):
-    """A date on a persona's Board has come near. True says that it is a deadline that Rada has."""
+    """A date on a persona's Board has come near. True says that Rada rings for it anyway."""
 
     text: str
     day: date | None

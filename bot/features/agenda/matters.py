@@ -43,6 +43,10 @@ def is_same_task(one: str, other: str) -> bool:
     return len(shared) > 1 and not shared <= names_in(other)
 
 
+def shares_a_word(one: str, other: str) -> bool:
+    return bool(_in_common(one, other))
+
+
 def _in_common(one: str, other: str) -> set[str]:
     return words_of(one) & words_of(other) - _FIT_ANY
 

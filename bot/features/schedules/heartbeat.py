@@ -122,7 +122,7 @@ class Beats:
         }
 
     def _is_news(self, matter: DateNear) -> bool:
-        """Rada warns of a deadline itself, so the model would have nothing to add."""
+        """Rada rings for a deadline or a reminder itself, so a model has nothing to add."""
         return not any(self.registry.emit(matter))
 
     def _memory_state(self, name: str) -> str:
