@@ -25,6 +25,7 @@ from bot.support.clock import Clock
 from bot.support.languages import phrase, retold, tr
 from bot.support.markup import plain
 from channels.base import ChatId
+from state.stems import main_stems
 from workspaces.persona import Persona
 from workspaces.schedule import Agenda, Heartbeat
 from workspaces.text import FileError
@@ -173,13 +174,14 @@ class Agendas:
                 _, _, events = self._read.get(name, (0, None, []))
                 for event in events:
                     at = (event.start - warn).astimezone(now.tzinfo)
-                    if quiet is None or at not in quiet or self._is_too_late(name, event):
+                    is_warned = quiet is None or at not in quiet or self._is_too_late(name, event)
+                    if is_warned and not self._is_anothers(event):
                         found.add(event.identity)
         return found
 
     def _is_too_late(self, name: str, event: Event) -> bool:
         is_near = event.start.timestamp() - self.clock.time() <= _JUST_NOW
-        return is_near and self.announcer.was_sent(name, f"{ASKS_NOTHING}early {event.identity}")
+        return is_near and self.announcer.was_sent(name, ASKS_NOTHING + _early_key(event))
 
     async def _day(self) -> _Day:
         now = self.clock.now()
@@ -250,11 +252,18 @@ class Agendas:
                     _listed(
                         tr("In {minutes} minutes:", minutes=round(left / 60)), [event], now.date()
                     ),
-                    quiet=self._has_brief_just_rung(),
+                    quiet=self._has_brief_just_rung() or self._is_anothers(event),
                 )
             elif agenda.warn and not event.is_all_day and self._is_last_chance(event, agenda.warn):
                 title = tr("I will be quiet by the time of this, so I tell you now:")
-                once(f"early {event.identity}", _listed(title, [event], now.date()))
+                text = _listed(title, [event], now.date())
+                once(_early_key(event), text, quiet=self._is_anothers(event))
+
+    def _is_anothers(self, event: Event) -> bool:
+        """Somebody else has put it in the household's calendar, and has not named the person."""
+        me = self.home.household.name_of(self.home.member) if event.authors else ""
+        is_named = not main_stems(me).isdisjoint(main_stems(event.title))
+        return bool(event.authors) and me not in event.authors and not is_named
 
     def _has_brief_just_rung(self) -> bool:
         """The brief lists the day's events."""
@@ -270,6 +279,10 @@ class Agendas:
             return False
         length = timedelta(minutes=(quiet.end - quiet.start) % (24 * 60))
         return now < warning < now + _BEFORE_QUIET + length
+
+
+def _early_key(event: Event) -> str:
+    return f"early {event.identity}"
 
 
 def _version(calendars: list[Calendar]) -> object:

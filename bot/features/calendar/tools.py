@@ -12,7 +12,16 @@ from bot.core.common import Common
 from bot.core.messenger import Messenger
 from bot.core.periods import local, moment_of, period_of
 from bot.core.time_words import full_date
-from bot.core.tools import Action, Failed, Tool, ToolContext, ToolError, Uncertain, not_granted
+from bot.core.tools import (
+    Action,
+    Failed,
+    Tool,
+    ToolContext,
+    ToolError,
+    Trace,
+    Uncertain,
+    not_granted,
+)
 from bot.features.calendar import sources
 from bot.features.calendar.caldav import Collection
 from bot.features.calendar.events import CalendarError, Change, Event, NoAnswer, clashes, span
@@ -41,6 +50,8 @@ def read_calendar(
     if last - first > timedelta(days=370):
         raise ToolError("Ask for a year at most.")
 
+    trace = Trace()
+
     async def run() -> str:
         events = []
         problems = []
@@ -68,9 +79,11 @@ def read_calendar(
             f"Clash: {one} / {other} {one.tag} {other.tag}".strip()
             for one, other in clashes(events)
         ][:20]
+        # A free day has no stranger's words, and so makes nothing later need a tap.
+        trace.source = _SOURCE if problems or lines else ""
         return "\n".join([*problems, *lines]) or "No events."
 
-    return Action(Effects(Level.READ), tr("read your calendar"), run, source=_SOURCE)
+    return Action(Effects(Level.READ), tr("read your calendar"), run, trace=trace)
 
 
 def create_event(

@@ -26,7 +26,7 @@ def feature(rada: Context) -> Feature:
     view = ListView(lists, rada.messenger)
     our_view = CommonView(ours, rada.messenger)
     views = [view, our_view]
-    keeper = Keeper(lists, rada.notebook, ours)
+    keeper = Keeper(lists, rada.notebook, ours, our_view)
     update = replace(tool(keeper.update_list), is_bookkeeping=True)
 
     def watched() -> list[Path]:

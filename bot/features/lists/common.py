@@ -15,7 +15,7 @@ from bot.core.tools import Action, ToolContext, ToolError
 from bot.core.undo import Notebook
 from bot.features.lists.book import Lists, Update, key_of, title_of
 from bot.features.lists.trail import Trail
-from bot.features.lists.view import ListView
+from bot.features.lists.view import ListView, Place
 from bot.features.lists.wording import receipt, too_many
 from bot.gate.rules import Effects
 from bot.support.languages import phrase, tr
@@ -36,10 +36,13 @@ _JOINED = Note("household-list", bool)
 _SEEN_BY = phrase("everybody in the household sees that list: {names}")
 _HOW = (
     "The household has these lists in common: {names}. update_list with household=true changes "
-    "them, and everybody sees that, so keep a surprise or anything private off them."
+    "them, and everybody sees that, so keep a surprise or anything private off them. With no "
+    "change it shows the person the list, so it may stand beside your answer."
 )
+_SHOWN = "The person has this list now, with buttons. Do not repeat it."
 _FIRST_ADDITION = (
-    "The person's next addition to {which} waits for their tap, so do not say that it is done."
+    "The person's next addition to {which} waits for their tap, so give it a call of its own, and "
+    "do not say that it is done."
 )
 _TWO_CALLS = (
     "Nothing was changed. The addition waits for a tap, and the rest must not be lost with it: "
@@ -55,10 +58,11 @@ class CommonLists:
     notebook: Notebook
     trail: Trail
 
+    def keys(self) -> set[str]:
+        return set(self.lists.files_by_list()) if self.common.exists else set()
+
     def has(self, name: str) -> bool:
-        return self.common.exists and any(
-            key_of(path.stem) == key_of(name) for path in self.lists.book.paths()
-        )
+        return key_of(name) in self.keys()
 
     def update(
         self, context: ToolContext, name: str, update: Update, add: list[str], own: list[Row]
@@ -186,6 +190,18 @@ class CommonView(ListView):
         self._ours = ours
         self._common = ours.common
         self._known: list[str] = []
+
+    def shown_by(self, reading: Action, context: ToolContext, name: str) -> Action:
+        """No prompt has the others' items, so Rada shows them and the answer need not wait."""
+        if context.conversation.background or context.conversation.persona != context.persona.name:
+            return reading
+
+        def run() -> str:
+            told = str(reading.run())
+            self.send(context.chat, Place(key_of(name)), quiet=True)  # The answer rings.
+            return f"{_SHOWN}\n{told}"
+
+        return replace(reading, run=run, speaks=True)
 
     def item(self, record: Row) -> Item:
         return Item(plain(record.text[:100]), note=self._common.name_of(author_of(record)))

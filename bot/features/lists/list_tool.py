@@ -20,7 +20,7 @@ from bot.features.lists.book import (
     key_of,
     title_of,
 )
-from bot.features.lists.common import CommonLists
+from bot.features.lists.common import CommonLists, CommonView
 from bot.features.lists.wording import receipt, too_many
 from bot.gate.rules import Effects
 from bot.support.languages import phrase, tr
@@ -59,6 +59,7 @@ class Keeper:
     lists: Lists
     notebook: Notebook
     ours: CommonLists
+    our_view: CommonView
 
     def update_list(
         self,
@@ -89,7 +90,9 @@ class Keeper:
         for words in _tidy(done):
             update.tick(words)
         if is_ours:
-            return self.ours.update(context, name, update, _tidy(add), own)
+            action = self.ours.update(context, name, update, _tidy(add), own)
+            is_a_look = is_also_ours and not (add or done or remove)
+            return self.our_view.shown_by(action, context, name) if is_a_look else action
         file = self.lists.files_of(name)[0]
         origin = Origin.of(context.persona, context.conversation)
         update.add(_tidy(add), file, origin, context.new_id())
@@ -154,9 +157,11 @@ class Keeper:
         """Names the lists, so that an item goes to one that exists. A short one is told whole."""
         lists = self._glances(start.persona)
         room = _CHARACTERS_TOLD
+        newest = sorted(lists, key=lambda one: one.newest)[::-1][:_LISTS_TOLD]
+        in_common = self.ours.keys() if newest else set()
         lines = []
-        for one in sorted(lists, key=lambda one: one.newest)[::-1][:_LISTS_TOLD]:
-            whose = "Their own list" if self.ours.has(one.title) else "The list"
+        for one in newest:
+            whose = "Their own list" if key_of(one.title) in in_common else "The list"
             line = f"{whose} {one.title} has {one.waiting} open and {one.ticked} ticked"
             if one.whole and len(one.whole) <= min(room, _CHARACTERS_TOLD // 2):
                 room -= len(one.whole)

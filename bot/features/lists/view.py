@@ -142,12 +142,12 @@ class ListView(View[Row]):
         form = Form((self.adding, title_of(items[0].file)), [Field(tr("Add an item"))], tr("Add"))
         return Panel(self.heading(items), shown, links=links, form=form)
 
-    def send(self, chat: str, place: Place) -> None:
+    def send(self, chat: str, place: Place, quiet: bool = False) -> None:
         items = by_list(self.book.all()).get(place.key, [])
         start = next((at for at, one in enumerate(items, start=1) if one.id == place.after), 0)
         waiting = [one for one in items[start:] if one.is_open]
         if not waiting:
-            self.messenger.say(chat, tr("Nothing more is on that list."))
+            self.messenger.say(chat, tr("Nothing more is on that list."), quiet=quiet)
             return
         some = waiting[:_IN_A_MESSAGE]
         shown = (filter(None, (one.text, plain(one.note))) for one in map(self.item, some))
@@ -157,7 +157,7 @@ class ListView(View[Row]):
             label = tr("and {count} more", count=rest)
             buttons = (self.button(chat, label, Place(place.key, some[-1].id)),)
         text = "\n".join([f"{self.sign} **{plain(title_of(some[0].file))}**", *lines])
-        self.offer(chat, Outgoing(RADA, text, buttons), some, LISTED)
+        self.offer(chat, Outgoing(RADA, text, buttons, quiet=quiet), some, LISTED)
 
     def button(self, chat: str, label: str, place: Place) -> Button:
         return self.showing.button(label, self.messenger.keep(chat, self.showing, place))

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import subprocess
+from datetime import timedelta
 
 import pytest
 
@@ -129,6 +130,43 @@ async def test_erasing_reaches_what_another_has_taken_away(house, adam, eva):
     assert "Vantablix" in receipt.text and "Vantablix" not in house.common()
     await erase(eva, "Vantablix")
     assert "Vantablix" not in adam.seen and places_of("Vantablix", adam) == []
+
+
+@needs("lists")
+async def test_a_look_at_a_list_in_common_takes_one_call(house, adam, eva, model):
+    await eva.approves(call("update_list", name="shopping", add=["tarp"], household=True))
+    before = len(model.asked())
+    model.script(together(call("update_list", name="shopping"), call("answer", text="Here it is.")))
+    adam.phone.send("What is on the list?")
+    shown, answer = await adam.phone.unread()
+    assert len(model.asked()) == before + 1 and answer.body == "Here it is."
+    assert "1. tarp – Eva" in shown.text and shown.is_quiet
+    adam.phone.press(shown, "tarp")
+    await adam.phone.unread()
+    assert "[x] tarp" in house.common()
+
+
+@needs("calendar")
+@pytest.mark.parametrize(("title", "is_quiet"), [("Viewing", True), ("Dinner with Adam", False)])
+async def test_the_warning_of_anothers_event_rings_only_if_it_names_one(
+    house, adam, eva, title, is_quiet
+):
+    start = f"{eva.parts.clock.now() + timedelta(minutes=20):%FT%R}"
+    await eva.approves(call("create_event", title=title, start=start, calendar="household"))
+    watching = "---\ncalendar: {warn: 30m}\n---\n"
+    for home in ("", "people/eva/"):
+        house.rada.write(f"{home}workspaces/coach/HEARTBEAT.md", watching)
+        house.rada.write(
+            f"{home}workspaces/coach/BOUNDARIES.md", "---\ntools: [read_calendar]\n---\n"
+        )
+    await house.settle()
+    hers, his = [await one.finds("minutes:") for one in (eva, adam)]
+    assert not hers.is_quiet and his.is_quiet is is_quiet
+
+
+@needs("calendar")
+async def test_a_free_day_is_no_strangers_text(house, adam, eva):
+    assert await adam.told(call("read_calendar", start="2027-03-12")) == "No events."
 
 
 @needs("calendar")
