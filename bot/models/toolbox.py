@@ -17,7 +17,7 @@ _SMALL_CONTEXT = 6000
 _NEEDED = ("recall", "remember", "remind")
 _MORE = "Call one of these tools. A wrong call gets its whole description."
 _LACKING = (
-    "You lack these. Call one if a request needs it, and the person can give it to you: {names}."
+    "You lack these. If a request needs one and you cannot pass it, call it for a tap: {names}."
 )
 _PARAMETERS = {
     "type": "object",

@@ -97,7 +97,8 @@ class DeadlineView(TaskView):
             noted=shelf.day_in(next(days, "")),
             is_untrusted=COPIED in row.marks or not is_notice,
             stand_in=(
-                f"one that {source or 'a document'} sets. Once the person has met it, call "
+                f"one that {source or 'a document'} sets. Once the person has met it, or beside "
+                "the mail that meets it, call "
                 '`promise` with due "done" (if it has changed, "never", and note the new one), '
                 f'and as text its words or "deadline {row.id}"'
             ),
