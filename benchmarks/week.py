@@ -30,7 +30,8 @@ The model, which sees only the requests:
     DIR answer N [TEXT] [--call NAME JSON]...  answers request N, and waits for the next
 
 With --both, a command also shows what the other side would see, for one player in both parts.
-DIR/phone.md keeps all that was sent and shown, and `DIR count` adds it up.
+DIR/phone.md keeps all that was sent and shown, DIR/model.md how each request ended and what the
+model replied, and `DIR count` adds them up.
 """
 
 import argparse
@@ -105,7 +106,10 @@ class Week:
         self.counts[f"model calls: {asked.cause}"] += 1
         number, answer = len(self.requests) + 1, asyncio.Future()
         self.requests[number] = [asked, answer, False]
-        return await answer
+        reply = await answer
+        with (self.folder / "model.md").open("a") as file:
+            file.write(f"=== {number} {asked.cause}\n{asked.last}\n--> {reply}\n\n")
+        return reply
 
     def waiting(self) -> list[int]:
         return [number for number, (_, answer, _) in self.requests.items() if not answer.done()]
