@@ -7,7 +7,7 @@ from bot.app.channel_host import setting_of
 from bot.app.channels import KINDS
 from bot.app.parts import Parts
 from bot.app.web.settings import WEB
-from bot.conversation import answering, batches, limits, remedies
+from bot.conversation import answering, batches, card_taps, limits, remedies
 from bot.conversation.cards import Cards
 from bot.conversation.envelope import PROMPTS
 from bot.conversation.history import tell
@@ -87,7 +87,7 @@ def basics(p: Parts) -> Feature:
             Command("help", phrase("Show the commands"), own.help, 100, in_menu=True),
         ],
         buttons=[
-            *p.cards.handlers(),
+            *card_taps.handlers(p.cards),
             *p.menus.handlers(),
             WHO.handled_by(own.on_who),
             SHOW.handled_by(own.on_show),

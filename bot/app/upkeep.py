@@ -10,6 +10,7 @@ from functools import partial
 
 from bot.app.commands import menu
 from bot.app.parts import Parts
+from bot.conversation import card_expiry
 from bot.core.events import MemoryChanged
 from bot.core.messenger import RADA, unprompted
 from bot.core.scheduler import THIS_MACHINE, Chore, Due, Manner, Timer
@@ -60,7 +61,9 @@ class Upkeep:
         for approval in self._store.approvals.pending():
             if p.channels.of(approval.chat):
                 until = datetime.fromtimestamp(approval.until, UTC)
-                yield Due(until, partial(p.cards.expire, approval), machine=THIS_MACHINE)
+                yield Due(
+                    until, partial(card_expiry.expire, p.cards, approval), machine=THIS_MACHINE
+                )
         gap = p.home.settings.memory.conversation_gap
         if last_at := self._store.conversations.longest_idle():
             end = partial(self._store.conversations.end_idle, now, gap)

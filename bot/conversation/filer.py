@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from bot.conversation import envelope
+from bot.conversation import card_versions, envelope
 from bot.conversation.cards import Cards
 from bot.conversation.clippings import Clipping, clipping_of
 from bot.conversation.envelope import PROMPTS
@@ -72,7 +72,7 @@ class Filer:
                 about += self.notebook.follow_edit(message.first_key, history.conversation, persona)
                 for talk, words in self.store.conversations.versions_of(message.first_key):
                     self.notebook.registry.emit(MessageEdited(talk, words, received.text))
-                about += self.cards.follow_edit(message.first_key)
+                about += card_versions.follow_edit(self.cards, message.first_key)
             self._log(history, received)
             self._note_links(history, received)
             if received.spoken and message.id:

@@ -1,8 +1,11 @@
 """An advisor passes a message to the colleague whose field it is, who then answers it instead."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
 from textwrap import shorten
+
+from msgspec import structs
 
 from bot.conversation import roster
 from bot.conversation.envelope import PROMPTS
@@ -105,14 +108,7 @@ class Passer:
         talk = context.conversation
         key = f"passed:{talk.id}:{step}"
         message = Incoming(key, ChatId(talk.chat), "", context.now.timestamp(), words)
-        arrival = Arrival(
-            is_chosen=False,
-            is_passed=True,
-            notes=[f"{PROMPTS['handed over']} {told}"] if told else [],
-            is_private=context.persona.shared_memory and not talk.shared,
-            is_untrusted=bool(told) and talk.has_read_untrusted,
-            handed_over=told,
-        )
+        arrival = _arrival(talk, context.persona, told)
         self.opener.personas.choose(talk.chat, colleague.name)
         turn = self.opener.for_messages([Received(message, words)], arrival)
         assert turn, "a message that was passed always has a turn"
@@ -137,21 +133,13 @@ class Passer:
         about = str(arguments.get("about", ""))
         notes, said = self._earlier(history, question, passer, colleague, about)
         handed_over = about.strip() if result.text == _WITH_LEAVE else ""
-        if handed_over:
-            notes = [f"{PROMPTS['handed over']} {handed_over}"]
+        arrival = _arrival(talk, passer, handed_over, notes, said)
         with store.db.transaction():
             is_kept = self._is_kept(talk)
             self.opener.personas.choose(talk.chat, name)
             self.opener.personas.set_unsought(talk.chat, "" if is_kept else name)
-            arrival = Arrival(
-                is_chosen=False,
-                is_passed=True,
-                notes=[*notes, *self._take_out(talk, question, colleague)],
-                is_private=passer.shared_memory and not talk.shared,
-                is_untrusted=bool(notes) and talk.has_read_untrusted,
-                said_before=said,
-                handed_over=handed_over,
-            )
+            along = self._take_out(talk, question, colleague)
+            arrival = structs.replace(arrival, notes=[*arrival.notes, *along])
             following = self.opener.for_messages(question.batch, arrival)
             assert following, "a message that was passed always has a turn"
             store.inbox.move(turn, following)
@@ -267,6 +255,23 @@ class Passer:
             colleague.can_publish and is_kept_from_publishers(self._home, talk.persona)
         )
         return [] if is_hidden else [f"This is noted already: {text}" for text in texts]
+
+
+def _arrival(
+    talk: Conversation, passer: Persona, handed_over: str, notes: Sequence[str] = (), said: str = ""
+) -> Arrival:
+    """What the person has handed over by a tap takes the place of the other notes."""
+    if handed_over:
+        notes = [f"{PROMPTS['handed over']} {handed_over}"]
+    return Arrival(
+        is_chosen=False,
+        is_passed=True,
+        notes=notes,
+        is_private=passer.shared_memory and not talk.shared,
+        is_untrusted=bool(notes) and talk.has_read_untrusted,
+        said_before=said,
+        handed_over=handed_over,
+    )
 
 
 def _details(words: str, told: str) -> str:

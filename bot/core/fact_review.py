@@ -82,7 +82,7 @@ class Reviews:
             left_out = sorted({*review.left_out} ^ {int(press.verb)})
             changed = structs.replace(review, left_out=left_out)
             # The key stays, since the next tap may come before the card has changed.
-            self.messenger.update(press, changed)
+            self.messenger.update(press.id, changed, press.message)
             outcome = tr("Left out: {numbers}", numbers=", ".join(map(str, left_out)) or "–")
             buttons = _buttons(changed, press.id)
             self.messenger.show_outcome(press.chat, press.id, press.message, outcome, buttons)

@@ -172,10 +172,10 @@ class Messenger:
         send(chat, replace(message, buttons=(*buttons, *message.buttons)), persona, key)
         return key
 
-    def update(self, press: Press[T], value: T) -> None:
+    def update(self, key: str, value: Struct, message: Outgoing | None) -> None:
         """Makes the message's buttons stand for another value."""
-        shown = payloads.dump(press.message) if press.message else ""
-        self.store.buttons.change(press.id, payloads.dump(value, message=shown))
+        shown = payloads.dump(message) if message else ""
+        self.store.buttons.change(key, payloads.dump(value, message=shown))
 
     def close(self, press: Press[T], outcome: str = "", tag: str = "") -> None:
         """Ends the message's buttons, and shows the outcome in their place."""

@@ -136,7 +136,7 @@ def on_press(messenger: Messenger, registry: Registry, press: Press[Receipts]) -
 
     def close(outcome: str) -> None:
         line.outcome = outcome
-        messenger.update(press, press.value)
+        messenger.update(press.id, press.value, press.message)
         show(_outcomes(lines))
 
     handler = registry.buttons[row.kind]

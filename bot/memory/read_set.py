@@ -73,11 +73,12 @@ def take(
     persona = audience.asker
     page = store.pages.of(persona.name)
     topics = _topics(store, audience, min(budget, stream_cap) // 8, count)
-    board = titled("Your board", _readable(store.pages.board(page), audience.may_read_own))
+    whole = store.pages.board(page)
+    board = titled("Your board", _readable(whole, audience.may_read_own))
     if not persona.shared_memory:
         return [Part("topics", topics), fit("board", board, page, budget - count(topics), count)]
     with suppress(FileError):
-        board = Marker(store, audience).board(board, _rows_in(store.pages.board(page)))
+        board = Marker(store, audience).board(board, _rows_in(whole))
     shared = _readable(store.pages.board(store.pages.profile), audience.may_read_row)
     profile = titled("The person's profile", shared)
     # The stream keeps a fifth, and the two pages share the rest evenly where both are long.

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from msgspec import Struct
 
-from bot.conversation import answering, envelope, limits, remedies
+from bot.conversation import answering, card_versions, envelope, limits, remedies
 from bot.conversation.answering import in_order
 from bot.conversation.cards import Cards, Paused
 from bot.conversation.envelope import PROMPTS
@@ -209,7 +209,8 @@ class Turn:
             if outdated := self.store.approvals.decided(self.number):
                 self.cards.close(outdated, _CARD_CHANGED())
             if not conversation.background:
-                self.cards.close_replaced(self.number, outcome, self.registry.tools(self.persona))
+                tools = self.registry.tools(self.persona)
+                card_versions.close_replaced(self.cards, self.number, outcome, tools)
             self.history.log("approval", self.cards.open(self.number, outcome))
         elif self.error:
             self._report(self.error)

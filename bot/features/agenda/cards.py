@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from textwrap import shorten
 
-from bot.conversation.cards import LATE_FOR, Cards
+from bot.conversation import card_expiry
+from bot.conversation.cards import Cards
 from bot.core import phrases
 from bot.core.events import OpenWanted
 from bot.core.open_things import OpenThing
@@ -49,8 +50,8 @@ async def show(cards: Cards, chat: str, name: str) -> Screen:
 
 
 def expired(cards: Cards, event: OpenWanted) -> Iterator[OpenThing]:
-    oldest = cards.clock.time() - LATE_FOR.total_seconds()
-    for one in cards.expired():
+    oldest = cards.clock.time() - card_expiry.LATE_FOR.total_seconds()
+    for one in card_expiry.expired(cards):
         if one.until < oldest:
             continue
         card = payloads.load(one.card, Outgoing)
@@ -90,13 +91,13 @@ def _in_a_line(text: str) -> str:
 
 async def settle_expired(cards: Cards, chat: str, name: str, verb: str) -> Screen:
     with cards.store.db.transaction():
-        approval = cards.find_expired(name)
+        approval = card_expiry.find(cards, name)
         if approval is None:
             return Screen(phrases.CARD_CLOSED())
         if verb == "drop":
-            cards.drop_expired(approval)
+            card_expiry.drop(cards, approval)
             return Screen(tr("🗑 Dropped."))
-        cards.ask_again(approval)
+        card_expiry.ask_again(cards, approval)
     if chat != approval.chat:
         return Screen(tr("Its card goes to the chat where you first asked, and is in /open."))
     return Screen(tr("Its card follows."))

@@ -167,8 +167,7 @@ class Lister:
         assert message, "`send` has stored it"
         buttons = _buttons(shown, row.id)
         if buttons:
-            payload = payloads.dump(shown, message=payloads.dump(message))
-            self.messenger.store.buttons.change(row.id, payload)
+            self.messenger.update(row.id, shown, message)
         else:
             self.messenger.store.buttons.remove(row.id)
         outcomes = _outcomes(shown)

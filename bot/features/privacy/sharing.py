@@ -136,7 +136,7 @@ class Sharing:
             self._show_again(notice.chat, notice.id, message, locked)
 
     def _show_again(self, chat: str, key: str, message: Outgoing, locked: Locked) -> None:
-        self._store.buttons.change(key, payloads.dump(locked, message=payloads.dump(message)))
+        self.messenger.update(key, locked, message)
         self.messenger.show_outcome(chat, key, message, _outcome(locked), _buttons(locked, key))
 
     def on_correction(self, event: CorrectedApart) -> None:
