@@ -14,7 +14,7 @@ from benchmarks import public_answers
 from benchmarks.public_answers import Answer, Ledger, Letter
 from bot.documents import parser, tables
 from bot.documents.base import Column, Table, Wanted, parsing
-from bot.documents.columns import Choices
+from bot.documents.query import Choices
 from workspaces.text import FileError
 
 _VERDICTS = ("Right", "Refused", "Differs, and says why", "Wrong in silence", "No sound answer")

@@ -101,8 +101,7 @@ def send(messenger: Messenger, talk: Conversation, persona: Persona) -> None:
 
 def withdraw(messenger: Messenger, chat: str, key: str, outcome: str) -> None:
     """Ends one line's Undo, where there was no tap."""
-    buttons = messenger.store.buttons
-    holders = buttons.holding(RECEIPTS.name, key)
+    holders = messenger.store.buttons.holding(RECEIPTS.name, key)
     messenger.withdraw(chat, key, outcome)
     for row in holders:
         value = payloads.load(row.payload, Receipts)
@@ -110,7 +109,7 @@ def withdraw(messenger: Messenger, chat: str, key: str, outcome: str) -> None:
         for line in value.lines:
             if line.key == key:
                 line.outcome = outcome
-        buttons.change(row.id, payloads.dump(value, message=payloads.dump(answer)))
+        messenger.update(row.id, value, answer)
         shown = _written(answer, value.lines, row.id)
         messenger.show_outcome(row.chat, row.id, shown, _outcomes(value.lines), shown.buttons)
 

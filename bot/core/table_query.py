@@ -11,7 +11,7 @@ from bot.core.registry import Registry
 from bot.core.tools import Failed, ToolContext, require_file
 from bot.documents import sql_query
 from bot.documents.base import Column, LargeTable, Table
-from bot.documents.sql_query import Query, QueryError, Result
+from bot.documents.query import Query, QueryError, Result
 
 Dates = Literal["auto", "day_first", "month_first"]
 DecimalMark = Literal["auto", "point", "comma"]

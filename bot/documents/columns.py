@@ -7,12 +7,11 @@ from dataclasses import dataclass, field
 from datetime import datetime, time
 from itertools import filterfalse, islice
 
-from msgspec import Struct
-
 from bot.documents import cells
 from bot.documents.base import Column
 from bot.documents.cells import Cell
 from bot.documents.layout import Layout
+from bot.documents.query import Choices
 
 _SHARE = 0.6
 _SAMPLE = 200
@@ -27,15 +26,6 @@ _WITH_UNIT = re.compile(
 _SHORT_DAY = re.compile(r"\d\d-\d\d-\d\d")
 _AS_ONES = bytes.maketrans(b"0123456789", b"1" * 10)
 _ZERO_FIRST = re.compile(rb"\n[^\d\n.,]*0(?:[\d ']|[.,]\d{3}(?!\d))")
-
-
-class Choices(Struct, frozen=True):
-    """The choices settle what could be read two ways. An empty one leaves it to the file."""
-
-    first: str = ""
-    """It says whether `day` or `month` stands first in a date."""
-    mark: str = ""
-    usual_first: str = "day"
 
 
 @dataclass

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bot.documents import checks, columns, grids, kinds, layout
 from bot.documents.base import Document, Table, plain_text
-from bot.documents.columns import Choices
+from bot.documents.query import Choices
 from common.text import Text
 from workspaces.text import FileError
 

@@ -6,10 +6,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from bot.documents import grids, kinds, mail
-from bot.documents.banks import hints, tabular
+from bot.documents import kinds
+from bot.documents.banks import hints
 from bot.documents.base import parsing
-from bot.documents.statements import reader
 from bot.documents.statements.base import Statement, Unclear
 from common.text import Text
 from workspaces.text import FileError
@@ -61,6 +60,11 @@ def proved(data: bytes, path: Path, wanted: Wanted) -> list[Statement]:
 
 
 def _read(data: bytes, path: Path, wanted: Wanted) -> list[Statement]:
+    # Only a child process reads statements, and Rada's own need not load the readers.
+    from bot.documents import grids
+    from bot.documents.banks import tabular
+    from bot.documents.statements import reader
+
     kind = kinds.kind_of(data, path)
     told = hints.parse(wanted.told)
     if kind == "mail":
@@ -77,6 +81,8 @@ def _read(data: bytes, path: Path, wanted: Wanted) -> list[Statement]:
 
 def _attached(data: bytes, path: Path) -> list[tuple[Path, bytes]]:
     """Of a statement that is attached in two forms, the PDF is only for the eye."""
+    from bot.documents import mail
+
     named = (part for part in mail.parts(mail.parse(data)) if mail.file_name(part))
     parts = [(Path(re.sub(r"[/\0]", "_", mail.file_name(one))), mail.content(one)) for one in named]
     for wanted in (kinds.STATEMENTS, kinds.TABLES, _READ):

@@ -16,7 +16,7 @@ from bot.documents.banks.hints import Hints
 from bot.documents.banks.roles import Roles
 from bot.documents.banks.running import Step
 from bot.documents.base import Table
-from bot.documents.columns import Choices
+from bot.documents.query import Choices
 from bot.documents.statements.base import Balance, Payment, Statement, Unclear
 from common.text import Text
 from workspaces.text import FileError, fold

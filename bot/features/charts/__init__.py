@@ -16,7 +16,7 @@ from bot.core.messenger import Messenger
 from bot.core.registry import Registry
 from bot.core.table_query import Dates
 from bot.core.tools import Action, ToolContext, ToolError, rare, tool
-from bot.documents.sql_query import Result, as_text
+from bot.documents.query import Result, as_text
 from bot.features.charts import plot
 from bot.gate.rules import Effects
 from bot.support import children

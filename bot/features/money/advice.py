@@ -13,7 +13,7 @@ from bot.core.names import name_for
 from bot.core.readings import Reading, Readings
 from bot.core.tools import ToolContext, ToolError
 from bot.documents.base import LargeTable, Table
-from bot.documents.sql_query import QueryError
+from bot.documents.query import QueryError
 from bot.features.money import scenario, tables
 from bot.features.money.books import Books, reads_books, require_reader
 from bot.features.money.ledger import Ledger

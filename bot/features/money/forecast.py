@@ -8,7 +8,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 from itertools import takewhile
 
-from bot.documents.sql_query import QueryError
+from bot.documents.query import QueryError
 from bot.features.money import recurring
 from bot.features.money.categories import INCOME, SPENDING, searched
 from bot.features.money.coverage import DAY, Coverage, month_after

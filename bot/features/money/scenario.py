@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 
-from bot.documents.sql_query import QueryError
+from bot.documents.query import QueryError
 from bot.features.money.coverage import DAY, month_after
 
 HOW = (

@@ -14,7 +14,7 @@ from bot.core.messenger import Messenger
 from bot.core.registry import Registry
 from bot.core.table_query import Dates, DecimalMark
 from bot.core.tools import Action, ToolContext, ToolError, for_documents, tool
-from bot.documents.sql_query import Result, as_text
+from bot.documents.query import Result, as_text
 from bot.gate.rules import Effects
 from bot.support import languages
 from bot.support.languages import tr

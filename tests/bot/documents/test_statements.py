@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from bot.documents import parser, tables
 from bot.documents.base import Wanted
-from bot.documents.columns import Choices
+from bot.documents.query import Choices
 from bot.documents.statements import reader
 from workspaces.text import FileError
 

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.documents import tables
-from bot.documents.columns import Choices
+from bot.documents.query import Choices
 from tests.harness import needs
 from workspaces.text import FileError
 

@@ -17,7 +17,7 @@ from odf import opendocument, table, text
 
 from bot.documents import cells, document_reader, tables
 from bot.documents.base import Wanted
-from bot.documents.columns import Choices
+from bot.documents.query import Choices
 from tests.bot.documents.made import saved
 from tests.fakes.model import call
 from tests.harness import made_of, needs
