@@ -62,6 +62,8 @@ class Update:
     removed: list[Row] = field(default_factory=list)
     missed: list[str] = field(default_factory=list)
     """These words fit no item, or several."""
+    _unticked: list[str] = field(default_factory=list)
+    """These were to be ticked, and may name an item that the same wish adds."""
 
     def remove(self, words: str) -> None:
         left = [one for one in self.items if one not in self.removed]
@@ -69,6 +71,7 @@ class Update:
 
     def tick(self, words: str) -> None:
         found = self._meant(words, self.items)
+        self._unticked += [] if found else [words]
         self.ticked += [one for one in found if one.is_open and one not in self.ticked]
 
     def add(self, texts: Sequence[str], file: str, origin: Origin, seed: str) -> None:
@@ -78,9 +81,12 @@ class Update:
         known = {_plain(one.text): one for one in sorted(left, key=lambda one: one.is_open)}
         for text in texts:
             old = known.get(_plain(text))
-            if old and old.is_open:
+            if old and (old.is_open or old in self.added):
                 continue
             new = Row(id=id_for(seed, text), origin=origin, file=file, text=text)
+            if ticks := [one for one in self._unticked if _plain(one) == _plain(text)]:
+                new = replace(new, status="done")
+                self.missed = [one for one in self.missed if one not in ticks]
             known[_plain(text)] = replace(new, id=old.id, file=old.file) if old else new
             self.added.append(known[_plain(text)])
 

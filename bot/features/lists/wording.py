@@ -14,7 +14,8 @@ def too_many() -> ToolError:
 
 
 def receipt(file: str, update: Update, sign: str = "📝") -> str:
-    kinds = (("+", update.added), ("✓", update.ticked), ("−", update.removed))
+    ticked = [*update.ticked, *(one for one in update.added if not one.is_open)]
+    kinds = (("+", update.added), ("✓", ticked), ("−", update.removed))
     parts = [f"{mark} {_few([one.text for one in items])}" for mark, items in kinds if items]
     lines = [f"{sign} {plain(title_of(file))}: {'; '.join(parts)}".rstrip(": ")]
     if update.missed:

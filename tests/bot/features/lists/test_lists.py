@@ -58,6 +58,16 @@ def test_words_that_fit_no_item_or_two_change_nothing(use, rada):
     assert "several: tea" in told and "salt" not in rada.read(FILE)
 
 
+async def test_one_wish_can_add_an_item_and_tick_it(app, phone, model, rada):
+    wish = {"add": ["Adam", "Filip", "filip", "Dan"], "done": ["Filip", "Olga"]}
+    model.script(call("update_list", name="fees", **wish), "One has paid.")
+    answer = await phone.ask("Adam, Filip and Dan owe the fee, and Filip has paid")
+    assert "+ Adam, Filip, Dan; ✓ Filip" in answer.body and answer.body.endswith("found: Olga")
+    assert model.asked()[-1].last.endswith("- Adam\n- Dan\nTicked off, so no longer on it: Filip")
+    await phone.choose(answer, "Undo")
+    assert "Filip" not in rada.read("state/lists/*")
+
+
 def test_a_ticked_item_that_is_needed_again_gets_its_row_back(use, rada):
     for change in ("add", "done", "add"):
         use("update_list", name="shopping", **{change: ["milk"]})
