@@ -27,6 +27,14 @@ _WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
 _QUANTITY = regex.compile(
     r"(?:\b[A-Z]{3} ?)?(?<![\p{L}\p{N}])\d[\d.,]*(?: ?\p{L}{1,3}\b|(?![\p{L}\p{N}]))"
 )
+_TEXTED = frozenset(
+    """
+    arent cant couldnt didnt doesnt dont hadnt hasnt havent isnt shouldnt wasnt werent wont wouldnt
+    hes heres hows ive lets shes thats theres theyre theyve weve whats whens wheres whos youre youve
+    asap btw fyi gonna gotta idk imo kinda lol nah nope okay omg pls plz tbh tho thx ugh wanna yep
+    """.split()  # noqa: SIM905
+)
+"""These fillers are rare in print, and so in the lists, but common on a phone."""
 
 
 def content_words(text: str, language: str) -> dict[str, float]:
@@ -34,7 +42,8 @@ def content_words(text: str, language: str) -> dict[str, float]:
     languages = _languages(text, language)
     found = {}
     for word in _WORD.findall(_QUANTITY.sub(" ", text).casefold()):
-        if len(word.encode()) > 2 and not word.isdigit() and main_stems(word):
+        is_filler = word in _TEXTED or not main_stems(word)
+        if len(word.encode()) > 2 and not (word.isdigit() or is_filler):
             found[word] = _zipf(max(_share(word, one) for one in languages))
     return dict(sorted(found.items(), key=lambda pair: pair[1]))
 

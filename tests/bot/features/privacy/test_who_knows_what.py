@@ -382,6 +382,15 @@ async def test_a_private_subject_goes_back_to_its_advisor_and_is_private_again(
     assert ("zeppelin" in await told("business", "What is new?")) != is_private
 
 
+@pytest.mark.parametrize("filler", ["cant", "dont", "btw", "pls"])
+async def test_a_name_and_a_texted_filler_are_no_private_subject(talk, close, clock, filler):
+    await talk(f"Between us, I gamble, and Lenka must not hear of it, {filler} ask", "I see.")
+    await close("They gamble.")
+    clock.at += 86400
+    assert not any(one.buttons for one in await talk(f"{filler} get the keys from Lenka", "Ok."))
+    assert any(one.buttons for one in await talk("Lenka knows that I gamble", "Oh."))
+
+
 async def test_a_private_subject_that_is_put_to_another_advisor_stays_with_that_one(
     confided, talk, close, model, told
 ):
