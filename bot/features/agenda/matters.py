@@ -7,6 +7,7 @@ import calendar
 import re
 
 from bot.core.names import names_in
+from bot.documents.cells import is_currency
 from bot.support import rarity
 from state.stems import main_stems
 
@@ -48,7 +49,8 @@ def shares_a_word(one: str, other: str) -> bool:
 
 
 def _in_common(one: str, other: str) -> set[str]:
-    return words_of(one) & words_of(other) - _FIT_ANY
+    currencies = " ".join(filter(is_currency, _WORD.findall(one[:_SEARCHED])))
+    return words_of(one) & words_of(other) - _FIT_ANY - main_stems(currencies)
 
 
 def is_spoken_of(thing: str, words: set[str], language: str) -> bool:

@@ -190,6 +190,17 @@ async def test_another_advisor_finds_what_a_notice_told_of_a_file(
     assert "a notice about" not in model.asked()[-1].last
 
 
+@needs("agenda")
+async def test_a_name_and_a_currency_make_no_two_things_one_matter(app, live, phone, rada, use):
+    rada.write(
+        "state/deadlines.md", LETTER.format("coach").replace("the pension letter", "950 CZK")
+    )
+    use("remind", text="Ask Nair about the bus, 300 CZK", when="2027-03-10T11:00")
+    (rung,) = await live("2027-03-10T11:00")
+    await phone.choose(rung, "Done")
+    assert await live("2027-03-10T11:02") == []
+
+
 LETTER = (
     "- [ ] 2027-04-06 Ms Nair can wait for the pension letter "
     "(by {}, copied, offered 2027-03-01) ^dce6c7\n"
