@@ -20,11 +20,12 @@ from bot.memory.index_sync import Indexer
 from bot.memory.matching import CLOSE_IN_MEANING, matching_part
 from bot.memory.meaning import Meaning
 from bot.memory.read_set import Budget
-from bot.memory.results import Presenter
+from bot.memory.results import Presenter, conversation_of, is_untrusted
 from bot.support import dates
 from state import logs, passages, shelf
 from state.pages import SECTIONS, Row, one_line
 from state.search_query import Hit, Matcher, Scope
+from state.stems import main_stems
 from state.store import Store
 from workspaces.persona import Persona
 
@@ -32,6 +33,7 @@ log = logging.getLogger(__name__)
 
 _ATTACHED_HITS = 3
 _ATTACHED_TOKENS = 400
+_SHORT_MESSAGE = 6
 _WEIGHED_TOGETHER = 100
 _HOUSEKEEPING = re.compile(
     r"(?i)---\n(?:(?:type|tags?|created|updated|modified|cssclasses):.*\n(?: *- .*\n)*)*---"
@@ -66,6 +68,18 @@ def _is_about_the_vault(hit: Hit) -> bool:
     """A vault's rules count only once they are approved, and bare tags and dates tell nothing."""
     is_rules = hit.path.lower().endswith(("/agents.md", "/claude.md"))
     return hit.owner.startswith("wiki:") and (is_rules or bool(_HOUSEKEEPING.fullmatch(hit.text)))
+
+
+def _is_plainly_meant(hit: Hit, text: str) -> bool:
+    """A stranger's text makes later steps need a tap, so one word of many must not bring it in."""
+    said = main_stems(text[:2000])
+    return len(said) <= _SHORT_MESSAGE or len(said & main_stems(_with_source(hit))) != 1
+
+
+def _is_a_known_entry(hit: Hit, is_known: Callable[[str], bool]) -> bool:
+    """Story has a copy of each entry, and the journal's may have a mark for an old value."""
+    is_entry = hit.kind == "entry" or hit.source.endswith("Story")
+    return is_entry and is_known(f"## {conversation_of(hit)} · ")
 
 
 def _with_source(hit: Hit) -> str:
@@ -161,7 +175,9 @@ class Recall:
         hits: list[Hit] = []
         for hit in self.related(persona, text, looks_first):
             size = budget.count(hit.source + hit.text)
-            if len(hits) < _ATTACHED_HITS and size <= room and not is_known(hit.text):
+            is_wanted = not is_untrusted(hit) or _is_plainly_meant(hit, text)
+            is_new = not (is_known(hit.text) or _is_a_known_entry(hit, is_known))
+            if len(hits) < _ATTACHED_HITS and size <= room and is_wanted and is_new:
                 is_released = bool(Row("board", hit.text).released_from)
                 if is_shared and not is_released and is_confided(self._home, _with_source(hit)):
                     continue

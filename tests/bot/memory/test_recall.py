@@ -53,6 +53,31 @@ def test_recall_searches_all_that_is_the_personas_and_nothing_else(use, filled):
     assert f"([[{OWN}]] the person said) walrus log" in found
 
 
+async def test_an_entry_that_the_prompt_has_is_not_attached_again(app, phone, model, rada):
+    entry = "They have bought a walrus costume."
+    rada.write("state/stream/2026-02.md", f"## {OWN} · coach\n{entry}\n")
+    rada.write("state/pages/coach.md", f"## Story\n\n### 2026-02-01\n- {entry} ([[{OWN}]])\n")
+    await phone.ask("Where is the walrus costume?")
+    assert model.asked()[-1].everything.count(entry) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "is_attached"),
+    [
+        ("What is the number of Quillon?", True),
+        ("Adam, Filip, Vojta, Simon, Lukas, Marek, Stepan and Quillon have paid", False),
+        ("Adam, Filip, Vojta, Simon, Lukas and Marek all want Quillon as their broker", True),
+    ],
+)
+async def test_one_word_of_many_brings_no_strangers_text(
+    app, phone, model, rada, text, is_attached
+):
+    rada.write("workspaces/coach/knowledge/card.txt", "Quillon, broker, 603 418 772")
+    await phone.ask(text)
+    assert ("603 418 772" in model.asked()[-1].last) is is_attached
+    assert bool(rada.query("SELECT 1 FROM conversations WHERE has_read_untrusted")) is is_attached
+
+
 def test_a_link_opens_only_what_is_the_personas(use, filled):
     assert "> walrus log" in use("recall", query=f"[[{OWN}]]")
     assert use("recall", query=OTHER).endswith("walrus entry")
