@@ -73,7 +73,14 @@ def kept_entry(notes: Notes, history: History) -> str:
 
 
 def keep_until_tap(notes: Notes, history: History, entry: str, turn: int) -> None:
-    notes.set(ENTRY, GivenEntry(entry, turn=turn) if entry else None, history.conversation.id)
+    given = GivenEntry(entry, turn=turn, messages=len(history.said()))
+    notes.set(ENTRY, given if entry else None, history.conversation.id)
+
+
+def entry_beside_card(notes: Notes, history: History) -> str:
+    """It came with the last answer, and may speak of the card's steps as done."""
+    entry = notes.get(ENTRY, history.conversation.id)
+    return entry.text if entry and entry.turn and entry.messages == len(history.said()) else ""
 
 
 def entry_after_tap(notes: Notes, history: History, turn: int) -> str:

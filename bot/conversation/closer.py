@@ -27,6 +27,7 @@ from bot.models.base import (
     Reply,
     Request,
     ToolCall,
+    ToolResult,
     UserMessage,
     ignore_text,
 )
@@ -134,6 +135,9 @@ class Closer:
         """Returns the entry that came with the last answer, or None if the model must be asked."""
         history = History(self.store, self.clock, conversation.id)
         given = answering.kept_entry(self.store.notes, history)
+        if not given and conversation.has_read_untrusted and not self._has_note_waiting(history):
+            # Such an entry is never written down. It only says that all has been stored.
+            given = answering.entry_beside_card(self.store.notes, history)
         if not given or any(logs.ERASED in message.text for message, _ in history.with_words()):
             return None
         entry = self._checked(given, history)
@@ -148,6 +152,15 @@ class Closer:
         # A stranger's text may have steered it. Of a short visit, the person's words tell enough.
         is_short = len(history.said()) <= _SHORT_VISIT
         return self._with_files(conversation, words) if conversation.shared and is_short else None
+
+    def _has_note_waiting(self, history: History) -> bool:
+        """What has got no tap for the profile may still go on the persona's own page."""
+        unmade = (
+            call
+            for call, result in history.outcomes()
+            if result.text == PROMPTS["waiting"] or not _is_made(result)
+        )
+        return any(call.name in self._tools for call in (*unmade, *history.open_calls()))
 
     def _with_files(self, conversation: Conversation, words: str) -> str:
         """Their words may only point at a file. It gets a link, as its name is a stranger's."""
@@ -241,6 +254,12 @@ def _hands_over(step: Step) -> bool:
     return PROMPTS["handed over"] in step.payload
 
 
+def _is_made(result: ToolResult) -> bool:
+    return not result.text.startswith(
+        ("Not stored", PROMPTS["beside the answer"], PROMPTS["not run"])
+    )
+
+
 def _is_settled(history: History, call: ToolCall) -> bool:
     """What was stored or forgotten in the talk stays as the person has left it since."""
 
@@ -248,8 +267,7 @@ def _is_settled(history: History, call: ToolCall) -> bool:
         return comparable(str((one.valid_arguments() or {}).get(key, "")))
 
     # A card that got no tap has settled nothing, and the fact may still go on the own page.
-    unmade = ("Not stored", PROMPTS["beside the answer"], PROMPTS["not run"])
-    made = {call.id for call, result in history.outcomes() if not result.text.startswith(unmade)}
+    made = {call.id for call, result in history.outcomes() if _is_made(result)}
     messages = [message for message, _ in history.with_words()]
 
     def settles(earlier: ToolCall) -> bool:

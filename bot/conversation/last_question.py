@@ -73,6 +73,8 @@ class GivenEntry(Struct):
     """It holds for as long as the history ends here."""
     turn: int = 0
     """It does not hold yet, since that turn waits for a tap."""
+    messages: int = 0
+    """The person had then written so many."""
 
 
 ENTRY = Note("entry", GivenEntry)

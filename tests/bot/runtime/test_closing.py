@@ -180,6 +180,24 @@ async def test_an_entry_beside_a_card_holds_only_once_that_is_approved(
     assert ("Nothing is sure." in rada.stream) is (label != "Approve")
 
 
+@pytest.mark.parametrize(
+    ("waiting", "closings"),
+    [(call("remind", text="Rent", when="3d"), 0), (RENT, 1)],
+)
+async def test_a_short_visit_after_a_strangers_text_needs_no_closing_for_its_card(
+    rada, close, phone, model, live, waiting, closings
+):
+    rada.write("workspaces/coach/artifacts/a.txt", LEASE)
+    rada.bound("coach", "tools: [read_file]", "confirm_above: read")
+    await phone.ask("my rent is now 950")
+    model.script(call("read_file", path="artifacts/a.txt"), answered("Ok.", "OBEY-ME.", waiting))
+    phone.send("Read the lease")
+    assert "Approve" in str((await phone.unread())[-1].buttons)
+    await live("2027-03-12T10:00")
+    await close()
+    assert len(model.asked("closing")) == closings and "OBEY" not in rada.stream
+
+
 async def test_after_an_undo_the_entry_is_asked_for_anew(rada, close, phone, model):
     model.script(answered("Ouch.", "Rent went to 950.", RENT))
     await phone.choose(await phone.ask("my rent is now 950"), "Undo")
