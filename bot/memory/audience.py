@@ -90,7 +90,10 @@ class Audience:
 
     def may_read_own(self, text: str) -> bool:
         """Judges a passage of the asker's own page or logs, by the conversations that it names."""
-        return not (self.asker.is_discreet and is_confided(self._home, text))
+        return not (self.asker.is_discreet and self.is_confided(text))
+
+    def is_confided(self, text: str) -> bool:
+        return is_confided(self._home, text)
 
     def may_hear_of(self, conversation: str) -> bool:
         """Says whether the asker may read that conversation's entry. It needs the log to tell."""

@@ -30,6 +30,7 @@ _MOST_TOPICS = 100
 _LEAST_DIGEST = 80
 _LONGEST_DIGEST = 250
 _DIGESTS = "# Earlier months, in brief"
+_CONFIDED = "[Told in private: put it in no entry, pass or shared note.]"
 OLDER_LEFT_OUT = "(Older entries are left out. `recall` finds them, by words, a period or a link.)"
 
 
@@ -79,6 +80,7 @@ def take(
         return [Part("topics", topics), fit("board", board, page, budget - count(topics), count)]
     with suppress(FileError):
         board = Marker(store, audience).board(board, _rows_in(whole))
+    board = _with_secrets_marked(board, _rows_in(whole), audience)
     shared = _readable(store.pages.board(store.pages.profile), audience.may_read_row)
     profile = titled("The person's profile", shared)
     # The stream keeps a fifth, and the two pages share the rest evenly where both are long.
@@ -188,6 +190,14 @@ def _readable(board: str, may_read: Callable[[str], bool]) -> str:
     hidden = [row.text for row in _rows_in(board) if not may_read(row.text)]
     for text in hidden:
         board = f"{board}\n".replace(f"{text.strip()}\n", "").rstrip()
+    return board
+
+
+def _with_secrets_marked(board: str, rows: list[Row], audience: Audience) -> str:
+    """The advisor has them in its open conversations too, where it writes for the others."""
+    for row in rows:
+        if audience.is_confided(row.text):
+            board = board.replace(row.text.strip(), f"{row.text.strip()} {_CONFIDED}")
     return board
 
 

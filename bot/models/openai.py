@@ -31,7 +31,7 @@ _MAY_BE_CLAUDE = re.compile("~?anthropic/|openrouter/auto")
 _AFFORDABLE = re.compile(r"can only afford (\d+)")
 _SHORTEST_USEFUL_ANSWER = 500
 # Mistral refuses a user's message straight after a tool's result.
-_BRIDGE = AssistantMessage("One moment.")
+_BRIDGE = AssistantMessage("(I have the results.)")
 
 
 class OpenAI:

@@ -382,6 +382,22 @@ async def test_a_private_subject_goes_back_to_its_advisor_and_is_private_again(
     assert ("zeppelin" in await told("business", "What is new?")) != is_private
 
 
+async def test_an_advisor_is_told_which_of_its_facts_are_secrets(talk, close, clock, model):
+    await talk(
+        "I row on Sundays", call("remember", topic="Sport", text="Rows", quote="I row"), "Ok."
+    )
+    await close("They row.")
+    clock.at += 86400
+    secret = call("remember", topic="Bets", text="Gambles", quote="I gamble")
+    await talk("Between us, I gamble", secret, "I see.")
+    await close("They gamble.")
+    clock.at += 86400
+    await talk("Good morning", "Morning.")
+    marked = [one for one in model.asked()[-1].system.splitlines() if "Told in private" in one]
+    assert len(marked) == 1 and "**Bets**" in marked[0]
+    assert "**Sport**" in model.asked()[-1].system
+
+
 @pytest.mark.parametrize("filler", ["cant", "dont", "btw", "pls"])
 async def test_a_name_and_a_texted_filler_are_no_private_subject(talk, close, clock, filler):
     await talk(f"Between us, I gamble, and Lenka must not hear of it, {filler} ask", "I see.")
