@@ -120,7 +120,8 @@ def _tell_of_undo(messenger: Messenger, undone: NoteUndone) -> None:
 
 
 def _unseen_notices(announcer: Announcer, start: TurnStart) -> list[str]:
-    return [] if start.conversation.background else announcer.unseen_notes(start.conversation)
+    talk = start.conversation
+    return [] if talk.background else announcer.unseen_notes(talk, start.text)
 
 
 def menu(home: Home, registry: Registry, is_whole: bool = False) -> list[tuple[str, str]]:

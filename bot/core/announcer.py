@@ -14,6 +14,7 @@ from channels.base import Button, Outgoing
 from state.conversations import Conversation
 from state.notices import Notice
 from state.queues import SentMessage
+from state.stems import main_stems
 from state.store import Store
 from workspaces.persona import Persona
 
@@ -23,6 +24,8 @@ ASKS_NOTHING = "agenda "
 _TAG = "notice:"
 _OFFER = "offer "
 ANSWER_WITHIN = 24 * 3600
+_WARNING_FRESH_FOR = 3600
+_SEARCHED = 2000
 
 
 @dataclass(eq=False, repr=False)
@@ -97,13 +100,20 @@ class Announcer:
                 return True
         return False
 
-    def unseen_notes(self, conversation: Conversation) -> list[str]:
+    def unseen_notes(self, conversation: Conversation, message: str) -> list[str]:
         """Tells the persona, once, what it has sent since it last had a chat."""
         unseen = [n for n in self.sent_by(conversation.persona) if n.text and not n.is_seen]
+        unseen = [one for one in unseen if not one.is_untrusted or self._may_be_meant(one, message)]
         for notice in unseen:
             self.store.notices.mark_seen(notice)
         shown = self.shown(conversation, unseen[-3:], 1500)
         return [ToldOnce(f"You wrote first, on {text}") for text in shown]
+
+    def _may_be_meant(self, notice: Notice, message: str) -> bool:
+        """A stranger's text makes later steps need a tap, so it waits for a message about it."""
+        fresh_for = _WARNING_FRESH_FOR if notice.key.startswith(ASKS_NOTHING) else ANSWER_WITHIN
+        shared = main_stems(notice.text) & main_stems(message[:_SEARCHED])
+        return self.clock.time() - notice.at < fresh_for or any(map(str.isalpha, shared))
 
     def shown(self, conversation: Conversation, sent: list[Notice], characters: int) -> list[str]:
         if any(notice.is_untrusted for notice in sent):
