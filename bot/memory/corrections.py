@@ -172,6 +172,8 @@ def _olds_in(page: Page, name: str) -> tuple[_Old, ...]:
 def _value(row: Row, now: Row | None, shared: frozenset[str] = frozenset()) -> Value:
     """A word that other topics have too, as in "Music liked", does not name this one."""
     claim = row.claim.removeprefix(INFERRED)
+    for source in row.sources[:1]:
+        claim = claim.replace(f"as of {source[:10]}", "")  # That day is no part of the value.
     value = values.value_of(row.topic, claim, row.quote, now.claim if now else None)
     return value._replace(topic=value.topic - shared or value.topic)
 

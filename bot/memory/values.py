@@ -97,11 +97,19 @@ def places(value: Value, text: str, is_source: bool) -> Iterator[int]:
             continue
         if value.numbers:
             ends = _numbers_in(value, own, is_source and is_about_it, is_source)
-        elif 2 * len(value.words & terms) >= len(value.words) + (not is_source):
+        elif _has_enough_words(value, terms, is_source):
             ends = [max(one.end for one in own if one.terms & value.words)]
         else:
             ends = []
         yield from (sentence.start() + end for end in ends)
+
+
+def _has_enough_words(value: Value, terms: frozenset[str], is_source: bool) -> bool:
+    """An ended fact has all its words in its value, and another matter may share some of them."""
+    found = len(value.words & terms)
+    if not (is_source or value.successors):
+        return 4 * found >= 3 * len(value.words)
+    return 2 * found >= len(value.words) + (not is_source)
 
 
 def tokens(text: str) -> list[Token]:
