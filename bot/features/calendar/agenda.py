@@ -255,7 +255,7 @@ class Agendas:
                     quiet=self._has_brief_just_rung() or self._is_anothers(event),
                 )
             elif agenda.warn and not event.is_all_day and self._is_last_chance(event, agenda.warn):
-                title = tr("I will be quiet by the time of this, so I tell you now:")
+                title = tr("Your quiet hours come before this, so I tell you now:")
                 text = _listed(title, [event], now.date())
                 once(_early_key(event), text, quiet=self._is_anothers(event))
 
