@@ -13,6 +13,7 @@ from state.stems import main_stems
 
 _SEARCHED = 2000
 _FEW = 5
+_MAIN_PART = 4
 _WORD = re.compile(r"\b[^\W\d_][^\W_]{2,}")
 _CODE = re.compile(r"(?<!\d )\b(?:[A-Z]{3,5}\b(?! ?\d)|[A-Z]{1,4}\d\w*)")
 """It matches MOT, ZUS and FA2, but no currency beside its sum."""
@@ -27,6 +28,11 @@ def words_of(text: str) -> set[str]:
     return main_stems(" ".join(_WORD.findall(text[:_SEARCHED])))
 
 
+def words_said(message: str) -> set[str]:
+    """On a phone, "Alena's" often lacks its apostrophe."""
+    return words_of(message) | words_of(re.sub(r"(?<=[aeiouy])s\b", "", message[:_SEARCHED]))
+
+
 def is_meant(thing: str, words: set[str]) -> bool:
     """It takes a name of the thing's, or two other words."""
     names = names_in(thing) | words_of(" ".join(_CODE.findall(thing)))
@@ -36,6 +42,12 @@ def is_meant(thing: str, words: set[str]) -> bool:
 def is_same_matter(one: str, other: str) -> bool:
     """Two things to do share a name more easily than a matter, so it takes two words."""
     return len(_in_common(one, other)) > 1
+
+
+def is_mainly_for(own: str, deadline: str) -> bool:
+    """A long reminder for a first step may well mention the deadline that comes later."""
+    shared = _in_common(own, deadline)
+    return len(shared) > 1 and _MAIN_PART * len(shared) >= len(words_of(own) - _FIT_ANY)
 
 
 def is_same_task(one: str, other: str) -> bool:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from bot.core.events import TurnStart
 from bot.core.open_things import OpenThing
-from bot.features.agenda.matters import is_meant, is_same_matter, words_of
+from bot.features.agenda.matters import is_meant, is_same_matter, words_said
 from bot.features.agenda.things import Agenda
 from bot.memory.audience import Audience
 from state.stems import main_stems
@@ -45,7 +45,7 @@ class Teller:
         lines = {one.key: one.with_keywords(start.is_known) for one in near[-_TOLD:]}
         untrusted = [one for one in seen if one.is_untrusted]
         # Of a sensitive colleague's document, it learns no more than its search would show.
-        words = words_of(start.text) if guarded else set()
+        words = words_said(start.text) if guarded else set()
         meant = [one for one in guarded if one.is_untrusted and is_meant(one.text, words)]
         echoes = [(one, _echo(start.text, one.text)) for one in (*meant, *untrusted)]
         for one, echo in [pair for pair in echoes if pair[1]][:_TOLD]:

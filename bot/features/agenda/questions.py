@@ -13,7 +13,14 @@ from msgspec import Struct
 from bot.core.events import MarkedDone, SeemsDone, TurnEnded
 from bot.core.open_things import OpenThing
 from bot.core.scheduler import THIS_MACHINE, Due
-from bot.features.agenda.matters import is_meant, is_same_matter, is_spoken_of, words_of
+from bot.features.agenda.matters import (
+    is_mainly_for,
+    is_meant,
+    is_same_matter,
+    is_spoken_of,
+    words_of,
+    words_said,
+)
 from bot.features.agenda.messages import Lister
 from bot.features.agenda.notes import Teller
 from bot.memory.audience import is_public
@@ -81,7 +88,7 @@ class Asker:
 
     def _telling_words(self, text: str) -> set[str]:
         """The household's names stand in too many matters to tell one from another."""
-        return words_of(text) - words_of(" ".join(self._agenda.home.household.names))
+        return words_said(text) - words_of(" ".join(self._agenda.home.household.names))
 
     def on_sign(self, sign: SeemsDone) -> None:
         things = self._agenda.all()
@@ -120,7 +127,8 @@ class Asker:
             return False
         is_single = bool(thing.choices) and not thing.note
         may_show = thing.owner == done.origin.owner or self._may_show(thing)
-        return is_single and is_same_matter(done.text, thing.text) and may_show
+        own, deadline = (thing.text, done.text) if done.is_deadline else (done.text, thing.text)
+        return is_single and is_mainly_for(own, deadline) and may_show
 
     def _may_show(self, thing: OpenThing) -> bool:
         """A chance word must not bring a secret to the screen."""

@@ -44,10 +44,12 @@ def correction_in(own: str, offered: str) -> tuple[str, str] | None:
     return next(((old, found["new"]) for old in olds), None)
 
 
-def is_spoken_of(row: Row, said: set[str]) -> bool:
-    """The document's title, in brackets, would fit all its deadlines."""
-    own = main_stems(row.text.partition(" (")[0]) & said
-    return any(len(stem) > 3 and stem.isalpha() for stem in own)
+def is_spoken_of(row: Row, said: set[str], listener: str) -> bool:
+    """One word will do for the advisor that was sent it. For another, it takes a name or two."""
+    text = row.text.partition(" (")[0]  # The title, in brackets, would fit all its deadlines.
+    shared = {stem for stem in main_stems(text) & said if len(stem) > 3 and stem.isalpha()}
+    is_plain = len(shared) > 1 or not shared.isdisjoint(names_in(text))
+    return bool(shared) and (is_plain or row.origin.persona == listener)
 
 
 def retells(new: str, old: str) -> bool:

@@ -180,8 +180,7 @@ class Offers:
         audience = Audience(self.view.messenger.home, start.persona)
         near = (o for o in rows if o.day and self._today <= o.day <= in_sight)
         pressing = set(map(handle_of, near))
-        own = (one for one in far if one.origin.persona == start.persona.name)
-        meant = [one for one in own if likeness.is_spoken_of(one, said)]
+        meant = [one for one in far if likeness.is_spoken_of(one, said, start.persona.name)]
         meant += [one for one in far if handle_of(one) in pressing and one not in meant]
         things = (self.deadlines.open_thing(one) for one in meant if self._is_still_set(one))
         seen = [one for one in things if audience.may_find(one.owner)][:_MOST]

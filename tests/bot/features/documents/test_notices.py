@@ -201,6 +201,21 @@ async def test_a_name_and_a_currency_make_no_two_things_one_matter(app, live, ph
     assert await live("2027-03-10T11:02") == []
 
 
+@pytest.mark.parametrize(("text", "is_told"), [("Back from the vet", False), ("Velda?", True)])
+async def test_an_old_notice_with_a_strangers_text_waits_for_a_message_about_it(
+    app, parts, phone, model, clock, text, is_told
+):
+    await phone.ask("Hello")
+    chat = parts.channels.main_chat()
+    parts.announcer.send(chat, parts.personas.get("coach"), "Velda wants 900.", "bill", True)
+    await phone.unread()
+    clock.at += 3 * 86400
+    await phone.ask(text)
+    assert ("Velda wants 900" in model.asked()[-1].last) is is_told
+    await phone.ask("What did Velda want?")
+    assert model.asked()[-1].everything.count("You wrote first") == 1
+
+
 LETTER = (
     "- [ ] 2027-04-06 Ms Nair can wait for the pension letter "
     "(by {}, copied, offered 2027-03-01) ^dce6c7\n"
@@ -208,7 +223,16 @@ LETTER = (
 
 
 @pytest.mark.parametrize(
-    ("own", "is_asked"), [("Post the pension letter", True), ("Post the parcel to Nair", False)]
+    ("own", "is_asked"),
+    [
+        ("Post the pension letter", True),
+        ("Post the parcel to Nair", False),
+        (
+            "Phone the broker about refinancing, ask for written offers with rates and fees, and "
+            "mention the salary. The pension letter follows",
+            False,
+        ),
+    ],
 )
 async def test_a_tick_on_ones_own_reminder_asks_about_the_deadline_of_that_matter(
     app, live, phone, rada, use, own, is_asked

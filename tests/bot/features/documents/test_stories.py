@@ -309,6 +309,15 @@ async def test_its_advisor_hears_of_a_far_deadline_when_the_person_speaks_of_it(
     assert "4,800" in told() and "Quillon" not in told()
 
 
+@needs("agenda", "promises")
+async def test_a_colleague_hears_of_a_far_deadline_by_two_of_its_words(
+    sharing, deposit, phone, model
+):
+    await phone.ask("/coach Quillon has my deposit now")
+    assert "An open deadline, 2027-06-15" in model.asked()[-1].last
+    assert "topped" not in model.asked()[-1].everything
+
+
 @needs("agenda", "reminders")
 @pytest.mark.parametrize(
     ("to", "text", "shown"),
