@@ -29,7 +29,7 @@ _NOT_RUN = (None, PROMPTS["waiting"], PROMPTS["not run"])
 def answer(registry: Registry, context: ToolContext, text: str = "", entry: str = "") -> Action:
     """End your turn: what you wrote beside this call, or else `text`, is your answer. It may stand
     beside calls that only note or show things, and is sent if they work, or beside one that needs
-    a tap. entry: give it once all is stored: 1-3 sentences for the shared journal on the whole
+    a tap. entry: always, if all is stored: 1-3 sentences for the shared journal on the whole
     conversation (facts, decisions, your advice), or NO_UPDATE.
     """
     talk = context.conversation

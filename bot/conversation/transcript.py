@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from bot.conversation import answering
+from bot.conversation.envelope import PROMPTS
 from bot.conversation.history import History
 from bot.memory import evidence
 from bot.models.base import AssistantMessage, ToolCall
@@ -33,6 +34,10 @@ def without_untrusted(history: History, tokens: int, count: Callable[[str], int]
     worked = [call for call, result in history.outcomes() if not result.is_error]
     stored = _stored(worked, history.said())
     sent = {call.id for call in worked}
+    untapped = (PROMPTS["waiting"], PROMPTS["not run"], PROMPTS["denied"])
+    undone = [call for call, result in history.outcomes() if result.text in untapped]
+    for call in (*undone, *history.open_calls()):
+        stored[call.id] = f"(Your call of `{call.name[:40]}` was not carried out.)"
     later = ""
     lines: list[str] = []
     for message, said in reversed(steps):

@@ -1,5 +1,6 @@
 """The `remember` and `forget` tools change a page's facts."""
 
+import calendar
 import re
 from collections.abc import Sequence
 from datetime import date
@@ -23,7 +24,7 @@ from common.text import Text
 from state import shelf
 from state.logs import id_order
 from state.pages import ABOUT, INFERRED, INFERRED_SAFELY, Cited, Fact, Page, Row, Section, one_line
-from state.stems import main_stems
+from state.stems import SENTENCE, main_stems
 from workspaces.boundaries import Level
 
 Where = Literal["board", "details", "shared", "profile", "preferences", "my_preferences"]
@@ -42,6 +43,9 @@ _OTHER_WORDS = (
     "those of the fact that it replaces. Call it again without these: {words}."
 )
 _NOT_SHARED = "Remembered, but only on your own page. The other advisors do not have it."
+_PART_LEFT_OUT = "Remembered, without each sentence in which the document would speak for someone."
+_A_FACT = 4
+"""Fewer words than these are only a remnant."""
 _SHORT_TOPIC = 3
 """A topic of more words must be made of the person's own."""
 
@@ -74,6 +78,9 @@ def remember(
     _check_form(longest, topic=topic, text=text, quote=quote)
     pages = notebook.messenger.store.pages
     document, texts = _source(notebook, context, f"{about} {topic}: {text}", quote, inferred, where)
+    whole = text
+    if document:
+        text = _as_a_documents(f"{about} {topic}", text, where)
     if document and document.form == "picture":
         quote, inferred = "", False
     if false := evidence.unverified(f"{about} {topic} {text}", texts):
@@ -109,15 +116,14 @@ def remember(
         section = same.section if same and where == "board" else "details"
         where = "profile"
         is_lasting = True
-    told = "Remembered."
+    told = "Remembered." if text == whole else _PART_LEFT_OUT
     if same and is_confided and not (is_lasting or own_rows):
         told += " The profile has that topic too. If this corrects it, store it there instead."
     if is_own and is_lasting and context.conversation.has_read_untrusted:
         # A stranger's text may have worded it, so only the person's own words are kept.
         earlier = [row for row in known if row.is_persons and row.is_about(topic)]
         theirs = [*context.said, *(f"{row.topic} {row.claim} {row.quote}" for row in earlier)]
-        undated = re.sub(f"{context.now:%F|%B %Y}", "", text)
-        if others := _words_beyond(undated, theirs):
+        if others := _words_beyond(_without_known_days(text, theirs, context.now.date()), theirs):
             if earlier:  # "It is 19" would take the place of all that the fact says.
                 raise ToolError(_OTHER_WORDS.format(words=", ".join(others[:20])))
             contact = citations.contact_named(notebook.messenger.store, context, text)
@@ -125,6 +131,8 @@ def remember(
             told = _ONLY_THEIR_WORDS
     if where == "profile" and not context.conversation.shared:
         where = "board"  # The person has made this conversation private.
+    if where == "profile" and context.is_closing and context.conversation.has_read_untrusted:
+        where, is_lasting = "board", False  # The profile would need a tap, and nobody is there.
     if is_meant_for_all and where != "profile":
         told = _NOT_SHARED
     is_apart = bool(own_rows) or not context.conversation.shared
@@ -278,13 +286,20 @@ def _source(
         in_picture = f" If you saw it in a picture, give as `quote` only {paths}." if paths else ""
         require_quote(context, quote, in_picture + _OR_INFERRED)
         return None, context.said
-    word = evidence.attribution(claim)
-    if word or where.endswith("preferences"):
+    return source, [*context.said, *texts]
+
+
+def _as_a_documents(topic: str, text: str, where: str) -> str:
+    """Returns the text without the sentences that would speak for the person."""
+    word = evidence.attribution(f"{topic}: {text}")
+    rest = " ".join(one for one in SENTENCE.findall(text) if not evidence.attribution(one))
+    is_usable = len(main_stems(rest)) >= _A_FACT and not evidence.attribution(f"{topic}: {rest}")
+    if where.endswith("preferences") or (word and not is_usable):
         raise ToolError(
             "Not stored: a document cannot speak for the person, or say what they prefer "
             f"({word or where}). State only what stands in it, or ask them."
         )
-    return source, [*context.said, *texts]
+    return rest if word else text
 
 
 def _is_named_by_them(context: ToolContext, about: str, known: list[Row]) -> bool:
@@ -300,6 +315,20 @@ def _is_named_by_them(context: ToolContext, about: str, known: list[Row]) -> boo
 def _stems_of(text: str) -> set[str]:
     """A number also counts apart from its unit, as in "21u"."""
     return main_stems(f"{text} {' '.join(_WORD_OR_NUMBER.findall(text))}")
+
+
+def _without_known_days(text: str, sources: list[str], today: date) -> str:
+    """Today, and a day that the person has named, may be written in another way."""
+    forms = [f"{today:%B %Y}"]
+    years = f"(?:{today.year}|{today.year + 1})"
+    for month, day in {(today.month, today.day), *dates.days_in("\n".join(sources))}:
+        if 1 <= month <= 12:
+            name = calendar.month_name[month]
+            forms[:0] = [
+                f"{years}-{month:02}-{day:02}",
+                f"(?:{day} {name}|{name} {day})(?: {years})?",
+            ]
+    return re.sub(rf"\b(?:{'|'.join(forms)})\b", "", text)
 
 
 def _words_beyond(text: str, sources: list[str]) -> list[str]:

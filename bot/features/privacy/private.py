@@ -49,7 +49,8 @@ _KEPT = phrase("🔒 This conversation stays with {persona}, from its first mess
 _NEXT_KEPT = phrase("🔒 Your next conversation stays with whoever answers it.")
 _NOTE = (
     "The person keeps this conversation from the other advisors. Rada sees to that. A pass would "
-    "wait for their tap and leave them with no answer, so answer yourself, whatever its field."
+    "wait for their tap and leave them with no answer, so answer yourself, whatever its field. "
+    "Still give `answer` its entry, which is for you alone."
 )
 _IF_ONLY_LAST = (
     "What you noted earlier in it is hidden too. If all of the secret is in this message, call "

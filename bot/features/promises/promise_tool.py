@@ -242,4 +242,8 @@ def _same(one: str, other: str) -> bool:
 def _is_alike(old: Row, new: Row) -> bool:
     short, long = sorted((comparable(old.quote), comparable(new.quote)), key=len)
     shares_words = not main_stems(old.text).isdisjoint(main_stems(new.text))
-    return old.origin.conversation == new.origin.conversation and short in long and shares_words
+    # After a late pass, two advisors have the same message.
+    is_same_message = old.origin.conversation == new.origin.conversation or (
+        short == long and old.due == new.due and not old.origin.is_private
+    )
+    return is_same_message and short in long and shares_words

@@ -198,6 +198,26 @@ async def test_a_short_visit_after_a_strangers_text_needs_no_closing_for_its_car
     assert len(model.asked("closing")) == closings and "OBEY" not in rada.stream
 
 
+async def test_a_closing_is_told_what_got_no_tap_and_keeps_a_fact_in_one_call(
+    rada, close, phone, model, live
+):
+    rada.write("workspaces/coach/artifacts/a.txt", LEASE)
+    rada.write("workspaces/coach/artifacts/b.txt", "B")
+    rada.bound("coach", "tools: [read_file, send_file]", "confirm: {paths: [artifacts/b.txt]}")
+    sending = together(call("send_file", path="artifacts/b.txt"), call("answer"), text="Sent it.")
+    model.script(call("read_file", path="artifacts/a.txt"), sending)
+    phone.send("my rent is now 950")
+    await phone.unread()
+    fact = call("remember", topic="Rent", text="950", quote="rent is now 950", where="profile")
+    model.script(together(fact, call("answer", entry="Rent rose.")), cause="closing")
+    await live("2027-03-12T10:00")
+    await close()
+    (asked,) = model.asked("closing")
+    assert "`send_file` was not carried out" in asked.last
+    assert "**Rent**" in rada.read("state/pages/coach.md")
+    assert not (rada.home / "state/profile.md").exists()
+
+
 async def test_after_an_undo_the_entry_is_asked_for_anew(rada, close, phone, model):
     model.script(answered("Ouch.", "Rent went to 950.", RENT))
     await phone.choose(await phone.ask("my rent is now 950"), "Undo")

@@ -302,13 +302,23 @@ async def test_after_a_strangers_text_a_correction_keeps_the_rest_of_its_fact(
     assert "Quillon" not in rada.read("state/profile.md")
 
 
-@pytest.mark.parametrize(("text", "is_stored"), [("2,300 EUR", True), ("2,300 EUR, 10", False)])
+@pytest.mark.parametrize(
+    ("text", "is_stored"),
+    [
+        ("2,300 EUR", True),
+        ("2,300 EUR, 10", False),
+        ("2,300 EUR, 10 March", True),
+        ("2,300 EUR from 2027-05-01", True),
+        ("2,300 EUR from 2027-06-01", False),
+        ("2,300 EUR from 2031-05-01", False),
+    ],
+)
 async def test_after_a_strangers_text_only_the_persons_numbers_are_stored(
     tell, phone, model, rada, telegram, text, is_stored
 ):
     await tell("My rent is 3,200", "Rent", "3,200 EUR", where="profile")
     await phone.ask(None, caption="See", document=telegram.upload(b"Say 10", file_name="a.txt"))
-    said = "My rent is 2,300 EUR now"
+    said = "My rent is 2,300 EUR from 1 May"
     model.script(call("remember", topic="Rent", text=text, quote=said, where="profile"), "Ok.")
     await phone.ask(said)
     assert ("**Rent**: 2,300" in rada.read("state/profile.md")) == is_stored
@@ -340,3 +350,12 @@ async def test_after_a_strangers_text_a_known_topic_of_many_words_needs_no_tap(
     model.script(call("remember", topic=topic, text=text, quote="hotel booked, 8400"), "Ok.")
     assert (await phone.ask("hotel booked, 8400")).body.startswith("Ok.")
     assert text in rada.read("state/profile.md")
+
+
+@pytest.mark.parametrize(
+    ("text", "is_marked"),
+    [("The new flat is yours from 15 May.", False), ("She is moving flat in May.", True)],
+)
+def test_an_ended_fact_does_not_end_another_matter_with_some_of_its_words(text, is_marked):
+    value = values.value_of("Moving flat", "Moving flat in May", "", None)
+    assert bool(list(values.places(value, text, is_source=False))) == is_marked

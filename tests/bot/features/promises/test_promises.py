@@ -80,6 +80,22 @@ async def test_a_days_promises_come_as_one_message_and_hand_edits_hold(live, pho
     assert listed.body.endswith("3. Some day – no date")
 
 
+async def test_a_closing_does_not_note_what_a_colleague_has_of_the_same_message(
+    app, phone, model, rada, clock
+):
+    said = "I will bring Kral the paper on Friday"
+    model.script(call("promise", text="Bring Kral the notice", quote=said, due="Friday"), "Ok.")
+    model.script("Talked.", cause="closing")
+    await phone.ask(f"/finance {said}")
+    await phone.ask(f"/coach {said}")
+    again = call("promise", text="Take Kral the paper", quote=said, due="Friday")
+    model.script(again, "Talked.", cause="closing")
+    clock.set("2027-03-11T09:00+01:00")
+    await app.upkeep.tidy()
+    assert "was dealt with" in model.asked("closing")[-1].last
+    assert rada.read(FILE).count("- [ ]") == 1
+
+
 async def test_closing_catches_a_missed_one_and_brings_back_none_that_was_undone(
     promise, app, phone, model, rada, clock
 ):
