@@ -319,14 +319,15 @@ async def test_a_sensitive_colleagues_deadline_is_closed_by_the_words_that_a_sea
     assert "[x]" in rada.read("state/deadlines.md")
 
 
+@pytest.mark.parametrize("text", ["The urad has it all now", "whats alenas account"])
 async def test_a_name_in_brackets_tells_an_advisor_of_a_sensitive_colleagues_deadline(
-    sharing, app, model, phone, rada
+    sharing, app, model, phone, rada, text
 ):
     rada.bound("coach", "tools: [promise]")
     rada.write("workspaces/finance/AGENTS.md", "---\nsensitive: true\n---\nYou advise.")
     letter = LETTER.format("finance").replace("pension letter", "pension letter (Úřad práce)")
-    rada.write("state/deadlines.md", letter)
-    await phone.ask("/coach The urad has it all now")
+    rada.write("state/deadlines.md", letter.replace("Nair", "Alena"))
+    await phone.ask(f"/coach {text}")
     assert "deadline dce6c7" in model.asked()[-1].everything
 
 

@@ -310,12 +310,18 @@ async def test_its_advisor_hears_of_a_far_deadline_when_the_person_speaks_of_it(
 
 
 @needs("agenda", "promises")
-async def test_a_colleague_hears_of_a_far_deadline_by_two_of_its_words(
-    sharing, deposit, phone, model
+@pytest.mark.parametrize(
+    ("text", "is_told"),
+    [("Kral has signed it", True), ("The written notice is out", True), ("Any notice?", False)],
+)
+async def test_a_colleague_hears_of_a_far_deadline_by_a_name_or_two_words(
+    sharing, send, phone, model, text, is_told
 ):
-    await phone.ask("/coach Quillon has my deposit now")
-    assert "An open deadline, 2027-06-15" in model.asked()[-1].last
-    assert "topped" not in model.asked()[-1].everything
+    due = {"day": "2027-06-15", "what": "Give Kral written notice", "quote": "by 15 June 2027"}
+    model.script(call("describe_document", path="a.txt", title="Lease", deadlines=[due]), "Read.")
+    await send(b"Give notice by 15 June 2027.", "a.txt", "/coach What is this?")
+    await phone.ask(f"/finance {text}")
+    assert ("An open deadline, 2027-06-15" in model.asked()[-1].last) is is_told
 
 
 @needs("agenda", "reminders")

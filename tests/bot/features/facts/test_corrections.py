@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.memory import values
+from bot.memory import corrections, values
+from state.pages import Row
 from tests.fakes.model import call
 from tests.harness import needs
 
@@ -359,3 +360,11 @@ async def test_after_a_strangers_text_a_known_topic_of_many_words_needs_no_tap(
 def test_an_ended_fact_does_not_end_another_matter_with_some_of_its_words(text, is_marked):
     value = values.value_of("Moving flat", "Moving flat in May", "", None)
     assert bool(list(values.places(value, text, is_source=False))) == is_marked
+
+
+def test_the_day_on_which_a_value_was_told_is_no_old_value():
+    old = Row("story", '- **Savings**: 58,000 as of 2027-03-10. "58k" ([[2027-03-10T12-30-06]])')
+    now = Row("board", '- **Savings**: 52,000. "52k" ([[2027-03-24T10-00-00]])')
+    value = corrections._value(old, now)
+    text = "On 2027-03-10 her savings were 58,000."
+    assert list(values.places(value, text, is_source=True)) == [len(text) - 1]
