@@ -268,11 +268,12 @@ def _is_settled(history: History, call: ToolCall) -> bool:
 
     # A card that got no tap has settled nothing, and the fact may still go on the own page.
     made = {call.id for call, result in history.outcomes() if _is_made(result)}
+    denied = {call.id for call, result in history.outcomes() if result.text == PROMPTS["denied"]}
     messages = [message for message, _ in history.with_words()]
 
     def settles(earlier: ToolCall) -> bool:
         is_same = value(earlier, "topic") == value(call, "topic")
-        if earlier.name == "forget":
+        if earlier.name == "forget" or (earlier.name == "remember" and earlier.id in denied):
             return call.name == "remember" and is_same
         keys = ("quote", "due")
         return (

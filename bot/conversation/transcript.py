@@ -13,6 +13,12 @@ from state.stems import SENTENCE
 # So many characters in a row are a copy, and no conclusion.
 _COPIED = 40
 _STEP = 4
+_WAITED = "(Your call of `{name}` waited for a tap. It was done only if a later line says so.)"
+_NOT_DONE = {
+    PROMPTS["waiting"]: _WAITED,
+    PROMPTS["not run"]: _WAITED,
+    PROMPTS["denied"]: "(The person refused your call of `{name}`. Store none of it.)",
+}
 
 
 def without_untrusted(history: History, tokens: int, count: Callable[[str], int]) -> str:
@@ -34,10 +40,7 @@ def without_untrusted(history: History, tokens: int, count: Callable[[str], int]
     worked = [call for call, result in history.outcomes() if not result.is_error]
     stored = _stored(worked, history.said())
     sent = {call.id for call in worked}
-    untapped = (PROMPTS["waiting"], PROMPTS["not run"], PROMPTS["denied"])
-    undone = [call for call, result in history.outcomes() if result.text in untapped]
-    for call in (*undone, *history.open_calls()):
-        stored[call.id] = f"(Your call of `{call.name[:40]}` was not carried out.)"
+    stored |= _untapped(history)
     later = ""
     lines: list[str] = []
     for message, said in reversed(steps):
@@ -57,6 +60,13 @@ def without_untrusted(history: History, tokens: int, count: Callable[[str], int]
         if line:
             lines.append(line)
     return "\n\n".join(reversed(lines))
+
+
+def _untapped(history: History) -> dict[str, str]:
+    """The answer beside such a call may speak of it as done."""
+    lines = [(call, _NOT_DONE.get(result.text)) for call, result in history.outcomes()]
+    lines += [(call, _WAITED) for call in history.open_calls()]
+    return {call.id: line.format(name=call.name[:40]) for call, line in lines if line}
 
 
 def _stored(worked: list[ToolCall], said: list[str]) -> dict[str, str]:

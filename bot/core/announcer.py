@@ -24,7 +24,6 @@ ASKS_NOTHING = "agenda "
 _TAG = "notice:"
 _OFFER = "offer "
 ANSWER_WITHIN = 24 * 3600
-_WARNING_FRESH_FOR = 3600
 _SEARCHED = 2000
 
 
@@ -111,9 +110,8 @@ class Announcer:
 
     def _may_be_meant(self, notice: Notice, message: str) -> bool:
         """A stranger's text makes later steps need a tap, so it waits for a message about it."""
-        fresh_for = _WARNING_FRESH_FOR if notice.key.startswith(ASKS_NOTHING) else ANSWER_WITHIN
         shared = main_stems(notice.text) & main_stems(message[:_SEARCHED])
-        return self.clock.time() - notice.at < fresh_for or any(map(str.isalpha, shared))
+        return self.clock.time() - notice.at < ANSWER_WITHIN or any(map(str.isalpha, shared))
 
     def shown(self, conversation: Conversation, sent: list[Notice], characters: int) -> list[str]:
         if any(notice.is_untrusted for notice in sent):

@@ -13,7 +13,7 @@ from bot.core.records.rows import TaskList
 from bot.core.scheduler import Due, Scheduler
 from bot.core.sections import BRIEF_RANG
 from bot.core.times import MORNING
-from bot.features.agenda.matters import is_same_matter, is_same_task, shares_a_word
+from bot.features.agenda.matters import is_reminder_of, is_same_matter, is_same_task
 from bot.features.agenda.messages import MOST, Lister
 from bot.features.agenda.questions import PAIRED
 from bot.features.agenda.things import FIRST_WARNING, TITLE, Agenda
@@ -69,7 +69,8 @@ class Raiser:
         """The reminder for an appointment is for its day or the evening before."""
         days = (event.day, event.day - _DAY) if event.day else ()
         coming = (o for o in self.agenda.all() if o.rings_itself and not o.is_routine)
-        return any(shares_a_word(event.text, one.text) for one in coming if one.day in days)
+        language = self.agenda.home.settings.language
+        return any(is_reminder_of(o.text, event.text, language) for o in coming if o.day in days)
 
     def plan(self) -> Iterator[Due]:
         """All that a morning brings comes as one message."""

@@ -56,8 +56,12 @@ def is_same_task(one: str, other: str) -> bool:
     return len(shared) > 1 and not shared <= names_in(other)
 
 
-def shares_a_word(one: str, other: str) -> bool:
-    return bool(_in_common(one, other))
+def is_reminder_of(reminder: str, fact: str, language: str) -> bool:
+    """One word must be a telling one, such as "physio", and no name."""
+    shared = _in_common(reminder, fact) - names_in(fact)
+    if len(shared) != 1:
+        return bool(shared)
+    return shared <= words_of(" ".join(rarity.rare_words(reminder, language, rarity.TELLING)))
 
 
 def _in_common(one: str, other: str) -> set[str]:

@@ -83,4 +83,6 @@ class Teller:
 def _echo(message: str, text: str) -> str:
     stems = main_stems(text)
     words = dict.fromkeys(re.findall(r"\w{3,}", message[:_SEARCHED]))
-    return ", ".join([word for word in words if main_stems(word) & stems][:_TOLD])
+    return ", ".join(
+        [word for word in words if (main_stems(word) | words_said(word)) & stems][:_TOLD]
+    )

@@ -1,6 +1,7 @@
 """The day's events, warnings and clashes. Code writes them, so they cost no model call."""
 
 import asyncio
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -28,7 +29,7 @@ from channels.base import ChatId
 from state.stems import main_stems
 from workspaces.persona import Persona
 from workspaces.schedule import Agenda, Heartbeat
-from workspaces.text import FileError
+from workspaces.text import FileError, fold
 
 _BEFORE_QUIET = timedelta(hours=1)
 _JUST_NOW = 600
@@ -262,8 +263,7 @@ class Agendas:
     def _is_anothers(self, event: Event) -> bool:
         """Somebody else has put it in the household's calendar, and has not named the person."""
         me = self.home.household.name_of(self.home.member) if event.authors else ""
-        is_named = not main_stems(me).isdisjoint(main_stems(event.title))
-        return bool(event.authors) and me not in event.authors and not is_named
+        return bool(event.authors) and me not in event.authors and not _names(event.title, me)
 
     def _has_brief_just_rung(self) -> bool:
         """The brief lists the day's events."""
@@ -279,6 +279,13 @@ class Agendas:
             return False
         length = timedelta(minutes=(quiet.end - quiet.start) % (24 * 60))
         return now < warning < now + _BEFORE_QUIET + length
+
+
+def _names(title: str, person: str) -> bool:
+    """A name may be inflected, as Eva is in "s Evou". In doubt, the warning rings."""
+    start = fold(person).partition(" ")[0].rstrip("aeiouy")
+    has_start = any(word.startswith(start) for word in re.findall(r"\w+", fold(title)))
+    return has_start or not main_stems(person).isdisjoint(main_stems(title))
 
 
 def _early_key(event: Event) -> str:

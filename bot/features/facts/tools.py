@@ -1,8 +1,8 @@
 """The `remember` and `forget` tools change a page's facts."""
 
-import calendar
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date
 from typing import Literal
 
@@ -24,7 +24,7 @@ from common.text import Text
 from state import shelf
 from state.logs import id_order
 from state.pages import ABOUT, INFERRED, INFERRED_SAFELY, Cited, Fact, Page, Row, Section, one_line
-from state.stems import SENTENCE, main_stems
+from state.stems import main_stems
 from workspaces.boundaries import Level
 
 Where = Literal["board", "details", "shared", "profile", "preferences", "my_preferences"]
@@ -34,6 +34,7 @@ _LONGEST_BY_RECALL = _LONGEST | {"text": 3000}
 _OR_INFERRED = " If it is your own conclusion, set `inferred`."
 _PLAIN_TOPIC = re.compile(r"[\w'’-]+(,? [\w'’-]+)*")
 _WORD_OR_NUMBER = re.compile(r"\d+|[^\W\d]+")
+_YEAR = re.compile(r"\b20\d\d\b")
 _ONLY_THEIR_WORDS = (
     "Remembered, but with `quote` as its text: after other people's text, a shared fact may "
     "have only words of their message and of the fact that it replaces."
@@ -43,9 +44,6 @@ _OTHER_WORDS = (
     "those of the fact that it replaces. Call it again without these: {words}."
 )
 _NOT_SHARED = "Remembered, but only on your own page. The other advisors do not have it."
-_PART_LEFT_OUT = "Remembered, without each sentence in which the document would speak for someone."
-_A_FACT = 4
-"""Fewer words than these are only a remnant."""
 _SHORT_TOPIC = 3
 """A topic of more words must be made of the person's own."""
 
@@ -78,9 +76,6 @@ def remember(
     _check_form(longest, topic=topic, text=text, quote=quote)
     pages = notebook.messenger.store.pages
     document, texts = _source(notebook, context, f"{about} {topic}: {text}", quote, inferred, where)
-    whole = text
-    if document:
-        text = _as_a_documents(f"{about} {topic}", text, where)
     if document and document.form == "picture":
         quote, inferred = "", False
     if false := evidence.unverified(f"{about} {topic} {text}", texts):
@@ -116,14 +111,15 @@ def remember(
         section = same.section if same and where == "board" else "details"
         where = "profile"
         is_lasting = True
-    told = "Remembered." if text == whole else _PART_LEFT_OUT
+    told = "Remembered."
     if same and is_confided and not (is_lasting or own_rows):
         told += " The profile has that topic too. If this corrects it, store it there instead."
     if is_own and is_lasting and context.conversation.has_read_untrusted:
         # A stranger's text may have worded it, so only the person's own words are kept.
         earlier = [row for row in known if row.is_persons and row.is_about(topic)]
         theirs = [*context.said, *(f"{row.topic} {row.claim} {row.quote}" for row in earlier)]
-        if others := _words_beyond(_without_known_days(text, theirs, context.now.date()), theirs):
+        undated = _without_known_days(text, "\n".join(context.said), context.now.date())
+        if others := _words_beyond(undated, theirs):
             if earlier:  # "It is 19" would take the place of all that the fact says.
                 raise ToolError(_OTHER_WORDS.format(words=", ".join(others[:20])))
             contact = citations.contact_named(notebook.messenger.store, context, text)
@@ -131,11 +127,15 @@ def remember(
             told = _ONLY_THEIR_WORDS
     if where == "profile" and not context.conversation.shared:
         where = "board"  # The person has made this conversation private.
-    if where == "profile" and context.is_closing and context.conversation.has_read_untrusted:
-        where, is_lasting = "board", False  # The profile would need a tap, and nobody is there.
+    # The profile would need a tap, and nobody is there.
+    lacks_tap = (
+        where == "profile" and context.is_closing and context.conversation.has_read_untrusted
+    )
+    if lacks_tap:
+        where, is_lasting = "board", False
     if is_meant_for_all and where != "profile":
         told = _NOT_SHARED
-    is_apart = bool(own_rows) or not context.conversation.shared
+    is_apart = bool(own_rows) or lacks_tap or not context.conversation.shared
     day = said_at(context, notebook.source(context, quote)).date()
     fact = Fact(
         topic,
@@ -286,20 +286,13 @@ def _source(
         in_picture = f" If you saw it in a picture, give as `quote` only {paths}." if paths else ""
         require_quote(context, quote, in_picture + _OR_INFERRED)
         return None, context.said
-    return source, [*context.said, *texts]
-
-
-def _as_a_documents(topic: str, text: str, where: str) -> str:
-    """Returns the text without the sentences that would speak for the person."""
-    word = evidence.attribution(f"{topic}: {text}")
-    rest = " ".join(one for one in SENTENCE.findall(text) if not evidence.attribution(one))
-    is_usable = len(main_stems(rest)) >= _A_FACT and not evidence.attribution(f"{topic}: {rest}")
-    if where.endswith("preferences") or (word and not is_usable):
+    word = evidence.attribution(claim)
+    if word or where.endswith("preferences"):
         raise ToolError(
             "Not stored: a document cannot speak for the person, or say what they prefer "
             f"({word or where}). State only what stands in it, or ask them."
         )
-    return rest if word else text
+    return source, [*context.said, *texts]
 
 
 def _is_named_by_them(context: ToolContext, about: str, known: list[Row]) -> bool:
@@ -317,17 +310,15 @@ def _stems_of(text: str) -> set[str]:
     return main_stems(f"{text} {' '.join(_WORD_OR_NUMBER.findall(text))}")
 
 
-def _without_known_days(text: str, sources: list[str], today: date) -> str:
-    """Today, and a day that the person has named, may be written in another way."""
-    forms = [f"{today:%B %Y}"]
-    years = f"(?:{today.year}|{today.year + 1})"
-    for month, day in {(today.month, today.day), *dates.days_in("\n".join(sources))}:
-        if 1 <= month <= 12:
-            name = calendar.month_name[month]
-            forms[:0] = [
-                f"{years}-{month:02}-{day:02}",
-                f"(?:{day} {name}|{name} {day})(?: {years})?",
-            ]
+def _without_known_days(text: str, said: str, today: date) -> str:
+    """Today, and a day that the person has named with no year, may be written in another way."""
+    days = [today]
+    for month, day in () if _YEAR.search(said) else dates.days_in(said):
+        with suppress(ValueError):
+            named = date(today.year, month, day)
+            days += [named, named.replace(year=today.year + 1)] if named < today else [named]
+    in_words = (f"{one.day} {one:%B}|{one:%B} {one.day}" for one in days)
+    forms = [*map(str, days), *in_words, f"{today:%B %Y}"]
     return re.sub(rf"\b(?:{'|'.join(forms)})\b", "", text)
 
 

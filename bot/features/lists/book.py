@@ -62,16 +62,19 @@ class Update:
     removed: list[Row] = field(default_factory=list)
     missed: list[str] = field(default_factory=list)
     """These words fit no item, or several."""
-    _unticked: list[str] = field(default_factory=list)
-    """These were to be ticked, and may name an item that the same wish adds."""
+    _ticked_on_arrival: set[str] = field(default_factory=set)
 
     def remove(self, words: str) -> None:
         left = [one for one in self.items if one not in self.removed]
         self.removed += self._meant(words, left)
 
-    def tick(self, words: str) -> None:
+    def tick(self, words: str, adding: Sequence[str] = ()) -> None:
+        """The words may name an item that the same wish is `adding`."""
+        is_there = any(one.is_open and _plain(one.text) == _plain(words) for one in self.items)
+        if not is_there and _plain(words) in map(_plain, adding):
+            self._ticked_on_arrival.add(_plain(words))
+            return
         found = self._meant(words, self.items)
-        self._unticked += [] if found else [words]
         self.ticked += [one for one in found if one.is_open and one not in self.ticked]
 
     def add(self, texts: Sequence[str], file: str, origin: Origin, seed: str) -> None:
@@ -81,12 +84,12 @@ class Update:
         known = {_plain(one.text): one for one in sorted(left, key=lambda one: one.is_open)}
         for text in texts:
             old = known.get(_plain(text))
-            if old and (old.is_open or old in self.added):
+            is_ticked = _plain(text) in self._ticked_on_arrival
+            if old and (old.is_open or is_ticked):
                 continue
             new = Row(id=id_for(seed, text), origin=origin, file=file, text=text)
-            if ticks := [one for one in self._unticked if _plain(one) == _plain(text)]:
+            if is_ticked:
                 new = replace(new, status="done")
-                self.missed = [one for one in self.missed if one not in ticks]
             known[_plain(text)] = replace(new, id=old.id, file=old.file) if old else new
             self.added.append(known[_plain(text)])
 

@@ -86,7 +86,7 @@ class CommonLists:
         if asks and (update.ticked or update.removed):
             raise ToolError(_TWO_CALLS)
         why = _SEEN_BY(names=self.common.names(self.common.others)) if asks else ""
-        items = "\n".join(f"- {plain(one.text)}" for one in update.added)
+        items = "\n".join(f"- {'' if o.is_open else '✓ '}{plain(o.text)}" for o in update.added)
         return Action(
             Effects(Level.WRITE if is_change else Level.READ, asks_because=why),
             tr("put this on the household's list {name}", name=plain(title_of(file))),

@@ -87,15 +87,16 @@ class Keeper:
         update = Update(self.ours.lists.items(name) if is_ours else own)
         for words in _tidy(remove):
             update.remove(words)
+        adding = _tidy(add)
         for words in _tidy(done):
-            update.tick(words)
+            update.tick(words, adding)
         if is_ours:
-            action = self.ours.update(context, name, update, _tidy(add), own)
+            action = self.ours.update(context, name, update, adding, own)
             is_a_look = is_also_ours and not (add or done or remove)
             return self.our_view.shown_by(action, context, name) if is_a_look else action
         file = self.lists.files_of(name)[0]
         origin = Origin.of(context.persona, context.conversation)
-        update.add(_tidy(add), file, origin, context.new_id())
+        update.add(adding, file, origin, context.new_id())
         if context.conversation.has_read_untrusted:
             update.mark_copied(context.said)
         if self.lists.is_too_long(name, update):
@@ -128,7 +129,7 @@ class Keeper:
     def keep_unshared(self, expired: CardExpired) -> str:
         """What has got no tap for the household's list goes on the person's own."""
         talk, arguments = expired.conversation, expired.arguments
-        name, add = arguments.get("name"), arguments.get("add")
+        name, add, done = map(arguments.get, ("name", "add", "done"))
         is_ours = expired.tool == self.update_list.__name__ and arguments.get("household")
         if not (is_ours and isinstance(name, str) and isinstance(add, list) and add):
             return ""
@@ -138,9 +139,11 @@ class Keeper:
             update = Update(self._seen(persona, name))
             seed = id_for(talk.id, expired.call)
             file = self.lists.files_of(name)[0]
-            missing = self.ours.lacking(name, _tidy(list(map(str, add))), since=talk.id)
+            ticked = _tidy(list(map(str, done))) if isinstance(done, list) else []
+            needed = [one for one in _tidy(list(map(str, add))) if one not in ticked]
+            missing = self.ours.lacking(name, needed, since=talk.id)
             if not missing:
-                return _THERE_ALREADY()
+                return _THERE_ALREADY() if needed else ""
             update.add(missing, file, Origin.of(persona, talk), seed)
             if talk.has_read_untrusted:
                 said = messenger.store.conversations.sources(talk.id)

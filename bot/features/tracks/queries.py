@@ -76,8 +76,10 @@ def notes_for(tracks: Tracks, start: TurnStart) -> list[str]:
     for file in named[:_MOST_NAMED]:
         with suppress(FileError):  # `rada check` reports it.
             seen = tracks.book.seen_by(start.persona, file)
-            # Only the table says what is wrong with a file.
-            if seen[1:] and not any(one.is_broken for one in seen):
+            # Only the table says what is wrong with a file, and no secret comes unasked.
+            is_whole = not any(one.is_broken for one in seen)
+            has_secrets = start.conversation.shared and any(one.origin.is_private for one in seen)
+            if seen[1:] and is_whole and not has_secrets:
                 lines.append(_in_full(stem_for(Path(file).stem), readable(seen)))
     return [line for line in lines if not start.is_known(line)]
 

@@ -21,7 +21,6 @@ from bot.features.tracks import kinds, sums, units
 from bot.features.tracks.book import (
     Tracks,
     amount,
-    in_brief,
     is_a_jump,
     readable,
     shown,
@@ -151,9 +150,8 @@ class Tracker:
         said = f"📈 {title_of(new.file)}: {with_note(new)}"
         if not new.time or new.day != f"{context.now:%F}":
             said += f" ({on_day(date.fromisoformat(new.day), context.now.date())})"
+        # It names no earlier entry, since the log would keep that one after its erasure.
         told = f"Tracked in track:{Path(new.file).stem}."
-        if older := [one for one in earlier if one.day <= new.day]:
-            told += f" The one before: {in_brief(older[-1])}."
         entries = readable([*earlier, new])
         is_flow = kinds.adds_up(Path(new.file).stem, entries)
         if is_flow and (totals := sums.recent(entries, context.now.date())):

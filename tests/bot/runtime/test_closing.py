@@ -213,9 +213,25 @@ async def test_a_closing_is_told_what_got_no_tap_and_keeps_a_fact_in_one_call(
     await live("2027-03-12T10:00")
     await close()
     (asked,) = model.asked("closing")
-    assert "`send_file` was not carried out" in asked.last
+    assert "`send_file` waited for a tap" in asked.last
     assert "**Rent**" in rada.read("state/pages/coach.md")
     assert not (rada.home / "state/profile.md").exists()
+
+
+async def test_a_closing_does_not_store_a_denied_fact_by_another_quote(rada, close, phone, model):
+    rada.bound("coach", "tools: [read_file]")
+    rada.write("state/profile.md", "## Board\n- **Home**: Brno\n")
+    fact = {"topic": "Rent", "text": "950", "where": "profile", "inferred": False}
+    model.script(call("remember", **fact, quote="rent is now 950"), "Left alone.")
+    rada.write("workspaces/coach/artifacts/a.txt", LEASE)
+    model.scripts["chat"][:0] = [call("read_file", path="artifacts/a.txt"), "Read.", "Yes."]
+    await phone.ask("Read it, as my rent is now 950")
+    await phone.ask("Is that much?")
+    await phone.tap(await phone.ask("Note it"), "Deny")
+    model.script(call("remember", **fact, quote="my rent is now 950"), cause="closing")
+    await close("Talked.")
+    assert "refused your call of `remember`" in model.asked("closing")[0].last
+    assert "**Rent**" not in rada.read("state/pages/*") + rada.read("state/profile.md")
 
 
 async def test_after_an_undo_the_entry_is_asked_for_anew(rada, close, phone, model):

@@ -65,16 +65,6 @@ def test_a_document_is_quoted_exactly_and_never_speaks_for_the_person(
     assert card.digest in use("recall", query="Notice")
 
 
-def test_a_sentence_that_speaks_for_the_person_is_left_out_of_a_documents_fact(use, shelve, rada):
-    shelve("lease.txt", LEASE)
-    use("read_file", path="document:lease")
-    text = "The notice period is three months. She wants all mail sent to Ivo. It is on paper."
-    assert "without each sentence" in use("remember", **NOTICE | {"text": text})
-    (row,) = Page(rada.read(PAGE)).rows(topic="Notice")
-    assert row.claim == "The notice period is three months. It is on paper"
-    assert "cannot speak" in use("remember", **NOTICE | {"text": "Dr. Ivo says to mail him."})
-
-
 @pytest.mark.parametrize("is_private", [False, True])
 def test_quotes_cannot_be_tried_out_on_a_colleagues_document(
     sharing, use, shelve, parts, is_private

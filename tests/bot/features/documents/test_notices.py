@@ -606,13 +606,13 @@ async def test_a_date_that_is_a_deadline_already_wakes_no_advisor(
     [
         ("03-15 08:00 Physio today at 16:00", 0),
         ("03-14 19:00 Physio tomorrow", 0),
-        ("03-15 08:00 Call the garage", 1),
+        ("03-15 08:00 Wash the car", 1),
         ("03-22 08:00 Physio today", 1),
     ],
 )
 async def test_a_date_that_has_a_reminder_wakes_no_advisor(live, model, rada, reminder, calls):
     rada.write("workspaces/finance/HEARTBEAT.md", "---\nevery: 1h\nupcoming: 7d\n---\n- Look.\n")
-    rada.write("state/pages/finance.md", "## Board\n- **Knee**: physio on 2027-03-15 at 16:00.\n")
+    rada.write("state/pages/finance.md", "## Board\n- **Knee**: physio, by car, on 2027-03-15.\n")
     rada.write("state/reminders.md", f"- [ ] 2027-{reminder}\n")
     await live("2027-03-11T12:00", 7200)
     assert len(model.asked("heartbeat")) == calls

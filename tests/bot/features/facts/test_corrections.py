@@ -311,7 +311,7 @@ async def test_after_a_strangers_text_a_correction_keeps_the_rest_of_its_fact(
         ("2,300 EUR, 10 March", True),
         ("2,300 EUR from 2027-05-01", True),
         ("2,300 EUR from 2027-06-01", False),
-        ("2,300 EUR from 2031-05-01", False),
+        ("2,300 EUR from 2028-05-01", False),
     ],
 )
 async def test_after_a_strangers_text_only_the_persons_numbers_are_stored(

@@ -147,7 +147,7 @@ async def test_a_look_at_a_list_in_common_takes_one_call(house, adam, eva, model
 
 
 @needs("calendar")
-@pytest.mark.parametrize(("title", "is_quiet"), [("Viewing", True), ("Dinner with Adam", False)])
+@pytest.mark.parametrize(("title", "is_quiet"), [("Viewing", True), ("Večeře s Adamem", False)])
 async def test_the_warning_of_anothers_event_rings_only_if_it_names_one(
     house, adam, eva, title, is_quiet
 ):

@@ -68,6 +68,13 @@ async def test_one_wish_can_add_an_item_and_tick_it(app, phone, model, rada):
     assert "Filip" not in rada.read("state/lists/*")
 
 
+def test_an_item_that_arrives_ticked_ticks_no_other_and_stays_ticked(use):
+    use("update_list", name="shopping", add=["oat milk"])
+    for _ in range(2):
+        told = use("update_list", name="shopping", add=["milk"], done=["milk"])
+        assert told == "shopping, 1 open:\n- oat milk\nTicked off, so no longer on it: milk"
+
+
 def test_a_ticked_item_that_is_needed_again_gets_its_row_back(use, rada):
     for change in ("add", "done", "add"):
         use("update_list", name="shopping", **{change: ["milk"]})

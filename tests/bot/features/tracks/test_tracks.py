@@ -4,6 +4,7 @@ from itertools import permutations
 import pytest
 from hypothesis import given
 
+from bot.core.erasing.subject import Request
 from bot.features.tracks.series import TRACKS, Entry
 from tests.fakes.model import call
 from tests.harness import made_of, needs
@@ -169,3 +170,25 @@ async def test_a_named_series_comes_without_what_is_kept_from_the_advisor(app, p
     assert "777" in rada.read(FILE)
     await phone.ask("/coach How is my weight?")
     assert "all 2: " in model.asked()[-1].last and "777" not in model.asked()[-1].everything
+
+
+@needs("privacy")
+async def test_a_number_told_in_private_comes_with_no_open_message(app, phone, model, clock):
+    for words, value in (("Between us, it is 91", 91), ("It is 80", 80)):
+        model.script(call("track", series="weight", value=value, quote=f"it is {value}"), "Ok.")
+        phone.send(words)
+        await phone.unread()
+        clock.at += 86400
+    await phone.ask("Is a weight vest good for hiking?")
+    assert "last 80" in model.asked()[-1].last and "91 on" not in model.asked()[-1].last
+
+
+async def test_an_erased_number_is_in_no_later_result(app, parts, phone, model, rada, clock):
+    for words, value in (("I paid 7771 at Vantablix", 7771), ("I paid 40 at the baker", 40)):
+        model.script(call("track", series="spending", value=value, quote=words), "Ok.")
+        await phone.ask(words)
+        clock.at += 86400
+    plan = await parts.eraser.plan(Request("Vantablix"))
+    await parts.eraser.wait_for(parts.eraser.begin(plan, plan.first_ticks))
+    assert "baker" in rada.read("state/conversations/*/*")
+    assert "7771" not in rada.read("state/conversations/*/*") + rada.read("state/tracks/*")
