@@ -123,7 +123,9 @@ class Keeper:
         if not (made.tool in (NOTIFY, PASS) or (tool and tool.is_bookkeeping)):
             return
         talk = self._store.conversations.get(made.conversation)
-        if talk.persona in self._confidants(talk, " ".join(map(str, made.arguments.values()))):
+        text = " ".join(map(str, made.arguments.values()))
+        is_from_a_secret = talk.background and talk.shared and self.subjects.is_on_board(talk, text)
+        if is_from_a_secret or talk.persona in self._confidants(talk, text):
             with self._store.db.transaction():
                 self.opener.personas.set_unsought(talk.chat, "")
                 if talk.background:

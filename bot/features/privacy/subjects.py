@@ -4,14 +4,17 @@ import calendar
 import logging
 import re
 import sqlite3
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
 
 from bot.core.wishes import KEPT_PRIVATE
 from bot.home.home import Home
+from bot.memory.audience import is_confided
 from bot.memory.recall import Recall
 from bot.support import rarity
 from state import logs
+from state.conversations import Conversation
 from state.notes import Note
 from state.pages import one_line
 from state.search_query import Hit, Matcher, Scope
@@ -46,6 +49,17 @@ class Subjects:
         except (sqlite3.Error, OSError, FileError) as error:
             log.warning("The search index failed: %s", error)
             return []
+
+    def is_on_board(self, talk: Conversation, text: str) -> bool:
+        """Says whether it has two words of a secret fact. A heartbeat has few other sources."""
+        pages = self.store.pages
+        stems = set(filter(str.isalpha, main_stems(text[:_LONGEST])))
+        stems -= main_stems(" ".join(_CALENDAR))
+        with suppress(FileError):  # Its prompt then has no Board either.
+            rows = pages.read(pages.of(talk.persona)).rows(("board",))
+            secrets = (one for one in rows if is_confided(self.home, one.text))
+            return any(len(stems & main_stems(one.claim_with_topic)) > 1 for one in secrets)
+        return False
 
     def _confidants(self, text: str, stems: set[str]) -> list[str]:
         self.recall.indexer.glance()

@@ -398,6 +398,26 @@ async def test_an_advisor_is_told_which_of_its_facts_are_secrets(talk, close, cl
     assert "**Sport**" in model.asked()[-1].system
 
 
+@needs("schedules", "documents", "agenda")
+@pytest.mark.parametrize(
+    ("notice", "is_shared"), [("Your railway medical is near.", False), ("Buy stamps soon.", True)]
+)
+async def test_a_notice_from_a_secret_fact_is_a_secret_too(
+    talk, close, live, rada, model, told, notice, is_shared
+):
+    text = "Had a dizzy spell. The railway medical is on 2027-03-15."
+    await talk(
+        "Between us, I felt dizzy",
+        call("remember", topic="Spell", text=text, quote="I felt dizzy"),
+        "I see.",
+    )
+    await close("They felt dizzy.")
+    rada.write("workspaces/coach/HEARTBEAT.md", "---\nevery: 1h\nupcoming: 3d\n---\n- Look.\n")
+    model.script(call("notify", text=notice, due="2027-03-15"), "Done.", cause="heartbeat")
+    assert any(notice in one.body for one in await live("2027-03-12T12:00", 7200))
+    assert (notice[:-1] in await told("business", "What is new?")) is is_shared
+
+
 @pytest.mark.parametrize("filler", ["cant", "dont", "btw", "pls"])
 async def test_a_name_and_a_texted_filler_are_no_private_subject(talk, close, clock, filler):
     await talk(f"Between us, I gamble, and Lenka must not hear of it, {filler} ask", "I see.")
