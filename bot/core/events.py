@@ -387,6 +387,13 @@ class MarkedDone(Event[None], frozen=True):
         return cls(chat, record.summary, record.origin, is_tap=is_tap)
 
 
+class TakenOver(Event[None], frozen=True):
+    """Another person of the household has accepted a request. It happens in a transaction."""
+
+    text: str
+    day: date | None
+
+
 class PaymentsKnown(Event[None], frozen=True):
     """Happens in a transaction after the books have changed, with all that has come in lately."""
 

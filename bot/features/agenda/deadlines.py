@@ -7,21 +7,24 @@ from datetime import date, datetime, time, timedelta
 from functools import partial
 
 from bot.core.channels import Channels
-from bot.core.events import DateNear, MatterRaised
+from bot.core.events import DateNear, MatterRaised, TakenOver
 from bot.core.open_things import LAST_CALL, OpenThing
 from bot.core.records.rows import TaskList
 from bot.core.scheduler import Due, Scheduler
 from bot.core.sections import BRIEF_RANG
 from bot.core.times import MORNING
-from bot.features.agenda.matters import is_reminder_of, is_same_matter, is_same_task
+from bot.features.agenda.matters import is_mainly_for, is_reminder_of, is_same_matter, is_same_task
 from bot.features.agenda.messages import MOST, Lister
 from bot.features.agenda.questions import PAIRED
 from bot.features.agenda.things import FIRST_WARNING, TITLE, Agenda
 from bot.features.agenda.working_days import moved
 from bot.support.languages import tr
+from state.notes import Note
 from state.stems import main_stems
 
 RAISED = "deadline-raised"
+_IN_HAND = Note("in-anothers-hands", list[str])
+"""Somebody else has agreed to see to the deadlines with these keys."""
 _TIME_TO_ACT = time(11)
 """A deadline before this time of day has to be met on the day before."""
 _CLOCK = re.compile(r"(?<![\d:])([01]?\d|2[0-3]):([0-5]\d)(?![\d:]| ?[pP]\.?[mM])")
@@ -72,6 +75,15 @@ class Raiser:
         language = self.agenda.home.settings.language
         return any(is_reminder_of(o.text, event.text, language) for o in coming if o.day in days)
 
+    def on_taken_over(self, event: TakenOver) -> None:
+        """Its last warning still rings, since the other person may forget it."""
+        notes = self.lister.messenger.store.notes
+        earlier = notes.get(_IN_HAND) or ()
+        keys = [
+            one.key for one in self.agenda.all() if one.key in earlier or _is_met_by(one, event)
+        ]
+        notes.set(_IN_HAND, keys or None)
+
     def plan(self) -> Iterator[Due]:
         """All that a morning brings comes as one message."""
         chat = self.channels.main_chat()
@@ -105,6 +117,7 @@ class Raiser:
         days = (today, today - _DAY)
         every = self.agenda.all()
         paired = notes.get(PAIRED) or ()
+        in_hand = notes.get(_IN_HAND) or ()
         ringing = [one for one in every if one.rings_itself and one.day in days]
 
         def needs_no_sound(thing: OpenThing) -> bool:
@@ -115,7 +128,7 @@ class Raiser:
             is_early = warning == f"-{FIRST_WARNING}" or (warning in _EARLY and has_rung)
             is_called = warning == "+0" and called.get(thing.key) == thing.day
             seems_over = thing.has_moved or (thing.key in paired and not _has_twin(thing, every))
-            if seems_over and _is_not_last(thing, warning, called):
+            if (seems_over or thing.key in in_hand) and _is_not_last(thing, warning, called):
                 return True
             return is_early or is_called or thing.is_unanswered or _is_long_overdue(thing, today)
 
@@ -150,6 +163,11 @@ def _time_in(text: str) -> time:
     """A letter or a notice has its hour only in its words. Two would be opening hours."""
     found = _CLOCK.findall(text)
     return time(int(found[0][0]), int(found[0][1])) if len(found) == 1 else time.max
+
+
+def _is_met_by(deadline: OpenThing, request: TakenOver) -> bool:
+    is_in_time = bool(deadline.day and request.day and request.day <= deadline.day)
+    return is_in_time and is_mainly_for(deadline.text, request.text)
 
 
 def _has_twin(deadline: OpenThing, things: list[OpenThing]) -> bool:

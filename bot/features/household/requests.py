@@ -12,7 +12,7 @@ from bot.core.common import readers_of, tag_of
 from bot.core.erasing.erasure import Erasure, Places, record_key
 from bot.core.erasing.shared import WithdrawalHeard
 from bot.core.erasing.words import Words, plain_form, sentences_of
-from bot.core.events import MarkedDone, OpenWanted
+from bot.core.events import MarkedDone, OpenWanted, TakenOver
 from bot.core.open_things import OpenThing
 from bot.core.pages import Item
 from bot.core.records.book import Book, Collection
@@ -277,6 +277,8 @@ class Requests(SharedView):
             self.send(chat, row, text, "told", rings=row.status != "done")
             if value_of(row, _PROGRESS) == _KEPT:
                 self.rada.registry.emit(MarkedDone(chat, row.text, Origin()))
+            elif row.status == "done" and not value_of(row, _PROGRESS):
+                self.rada.registry.emit(TakenOver(row.text, row.day))
 
     def _state(self, row: Row) -> str:
         if self.common.is_mine(row):

@@ -542,6 +542,24 @@ async def test_whoever_asked_hears_that_it_is_done_and_that_this_is_undone(
     assert eva.seen.count("Not done after all by Adam: Pay") == 1
 
 
+@needs("documents", "promises", "agenda")
+@pytest.mark.parametrize(("label", "is_quiet"), [("Accept", True), ("Decline", False)])
+async def test_a_deadline_that_another_has_taken_over_rings_only_at_the_last(
+    house, adam, eva, clock, label, is_quiet
+):
+    row = "- [ ] 2027-03-26 Pay the summer camp (by coach, copied, offered 2027-03-01) ^aaaaaa\n"
+    house.rada.write("people/eva/state/deadlines.md", row)
+    asking = {"person": "adam", "when": "2027-03-26", "kind": "promise"}
+    await eva.approves(call("ask_person", text="Pay the summer camp, 5,400", **asking))
+    await house.settle()
+    await adam.phone.choose(await adam.finds("Eva will hear when it is done."), label)
+    for day in (10, 10, 23, 25, 26):
+        clock.set(f"2027-03-{day}T12:00:00+01:00")
+        await house.settle()
+    early, last = (one for one in eva.phone.messages if one.body.startswith("Deadlines"))
+    assert early.is_quiet is is_quiet and not last.is_quiet
+
+
 async def test_a_request_that_was_done_with_no_tap_can_be_reported(house, adam, eva, clock, model):
     asking = call("ask_person", person="eva", text="Empty the bucket", when="2027-03-10T17:00")
     await adam.approves(asking)
