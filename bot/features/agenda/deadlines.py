@@ -13,7 +13,7 @@ from bot.core.records.rows import TaskList
 from bot.core.scheduler import Due, Scheduler
 from bot.core.sections import BRIEF_RANG
 from bot.core.times import MORNING
-from bot.features.agenda.matters import is_mainly_for, is_reminder_of, is_same_matter, is_same_task
+from bot.features.agenda.matters import asks_for, is_reminder_of, is_same_matter, is_same_task
 from bot.features.agenda.messages import MOST, Lister
 from bot.features.agenda.questions import PAIRED
 from bot.features.agenda.things import FIRST_WARNING, TITLE, Agenda
@@ -23,8 +23,8 @@ from state.notes import Note
 from state.stems import main_stems
 
 RAISED = "deadline-raised"
-_IN_HAND = Note("in-anothers-hands", list[str])
-"""Somebody else has agreed to see to the deadlines with these keys."""
+_IN_HAND = Note("in-anothers-hands", dict[str, date])
+"""For the key of a deadline, it holds the day on which somebody else has agreed to see to it."""
 _TIME_TO_ACT = time(11)
 """A deadline before this time of day has to be met on the day before."""
 _CLOCK = re.compile(r"(?<![\d:])([01]?\d|2[0-3]):([0-5]\d)(?![\d:]| ?[pP]\.?[mM])")
@@ -78,11 +78,15 @@ class Raiser:
     def on_taken_over(self, event: TakenOver) -> None:
         """Its last warning still rings, since the other person may forget it."""
         notes = self.lister.messenger.store.notes
-        earlier = notes.get(_IN_HAND) or ()
-        keys = [
-            one.key for one in self.agenda.all() if one.key in earlier or _is_met_by(one, event)
-        ]
-        notes.set(_IN_HAND, keys or None)
+        if event.day:
+            met = {one.key: event.day for one in self.agenda.all() if _is_met_by(one, event)}
+            notes.set(_IN_HAND, self._in_hand() | met or None)
+
+    def _in_hand(self) -> dict[str, date]:
+        """Once its day has passed, they may have dropped it."""
+        today = self.agenda.clock.now().date()
+        agreed = self.lister.messenger.store.notes.get(_IN_HAND) or {}
+        return {key: day for key, day in agreed.items() if day >= today}
 
     def plan(self) -> Iterator[Due]:
         """All that a morning brings comes as one message."""
@@ -117,7 +121,7 @@ class Raiser:
         days = (today, today - _DAY)
         every = self.agenda.all()
         paired = notes.get(PAIRED) or ()
-        in_hand = notes.get(_IN_HAND) or ()
+        in_hand = self._in_hand()
         ringing = [one for one in every if one.rings_itself and one.day in days]
 
         def needs_no_sound(thing: OpenThing) -> bool:
@@ -167,7 +171,7 @@ def _time_in(text: str) -> time:
 
 def _is_met_by(deadline: OpenThing, request: TakenOver) -> bool:
     is_in_time = bool(deadline.day and request.day and request.day <= deadline.day)
-    return is_in_time and is_mainly_for(deadline.text, request.text)
+    return is_in_time and asks_for(request.text, deadline.text)
 
 
 def _has_twin(deadline: OpenThing, things: list[OpenThing]) -> bool:

@@ -9,7 +9,7 @@ import re
 from bot.core.names import names_in
 from bot.documents.cells import is_currency
 from bot.support import rarity
-from state.stems import main_stems
+from state.stems import SENTENCE, main_stems
 
 _SEARCHED = 2000
 _FEW = 5
@@ -48,6 +48,13 @@ def is_mainly_for(own: str, deadline: str) -> bool:
     """A long reminder for a first step may well mention the deadline that comes later."""
     shared = _in_common(own, deadline)
     return len(shared) > 1 and _MAIN_PART * len(shared) >= len(words_of(own) - _FIT_ANY)
+
+
+def asks_for(request: str, deadline: str) -> bool:
+    """Most of its first sentence must be the deadline's, or it is another errand."""
+    task = "".join(SENTENCE.findall(request)[:1])
+    shared = _in_common(task, deadline)
+    return len(shared) > 1 and 2 * len(shared) > len(words_of(task) - _FIT_ANY)
 
 
 def is_same_task(one: str, other: str) -> bool:

@@ -34,7 +34,7 @@ _LONGEST_BY_RECALL = _LONGEST | {"text": 3000}
 _OR_INFERRED = " If it is your own conclusion, set `inferred`."
 _PLAIN_TOPIC = re.compile(r"[\w'’-]+(,? [\w'’-]+)*")
 _WORD_OR_NUMBER = re.compile(r"\d+|[^\W\d]+")
-_YEAR = re.compile(r"\b20\d\d\b")
+_BEFORE_A_YEAR = re.compile(r"\b([^\W\d]{3,}|\d\d?)[., /]{1,2}(20\d\d)\b")
 _ONLY_THEIR_WORDS = (
     "Remembered, but with `quote` as its text: after other people's text, a shared fact may "
     "have only words of their message and of the fact that it replaces."
@@ -311,13 +311,16 @@ def _stems_of(text: str) -> set[str]:
 
 
 def _without_known_days(text: str, said: str, today: date) -> str:
-    """Today, and a day that the person has named with no year, may be written in another way."""
+    """Today, and a day that the person has named, may be written in another way."""
+    before_years = _BEFORE_A_YEAR.findall(said)
+    years = [int(year) for word, year in before_years if word.isdigit() or dates.month_named(word)]
     days = [today]
-    for month, day in () if _YEAR.search(said) else dates.days_in(said):
-        with suppress(ValueError):
-            named = date(today.year, month, day)
-            days += [named, named.replace(year=today.year + 1)] if named < today else [named]
-    in_words = (f"{one.day} {one:%B}|{one:%B} {one.day}" for one in days)
+    for month, day in dates.days_in(said):
+        is_past = (month, day) < (today.month, today.day)
+        for year in years or [today.year, today.year + is_past]:
+            with suppress(ValueError):
+                days.append(date(year, month, day))
+    in_words = (f"(?:{one.day} {one:%B}|{one:%B} {one.day})(?: {one.year})?" for one in days)
     forms = [*map(str, days), *in_words, f"{today:%B %Y}"]
     return re.sub(rf"\b(?:{'|'.join(forms)})\b", "", text)
 

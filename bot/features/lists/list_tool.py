@@ -28,7 +28,7 @@ from bot.support.markup import plain
 from state.pages import one_line
 from workspaces.boundaries import Level
 from workspaces.persona import Persona
-from workspaces.text import FileError
+from workspaces.text import FileError, fold
 
 _LISTS_TOLD = 12
 _CHARACTERS_TOLD = 900
@@ -139,8 +139,8 @@ class Keeper:
             update = Update(self._seen(persona, name))
             seed = id_for(talk.id, expired.call)
             file = self.lists.files_of(name)[0]
-            ticked = _tidy(list(map(str, done))) if isinstance(done, list) else []
-            needed = [one for one in _tidy(list(map(str, add))) if one not in ticked]
+            ticked = list(map(fold, _tidy(list(map(str, done))))) if isinstance(done, list) else []
+            needed = [one for one in _tidy(list(map(str, add))) if fold(one) not in ticked]
             missing = self.ours.lacking(name, needed, since=talk.id)
             if not missing:
                 return _THERE_ALREADY() if needed else ""

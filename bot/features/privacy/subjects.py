@@ -51,14 +51,16 @@ class Subjects:
             return []
 
     def is_on_board(self, talk: Conversation, text: str) -> bool:
-        """Says whether it has two words of a secret fact. A heartbeat has few other sources."""
+        """Says whether it has two words of a secret fact, and not only the commonest ones."""
         pages = self.store.pages
         stems = set(filter(str.isalpha, main_stems(text[:_LONGEST])))
         stems -= main_stems(" ".join(_CALENDAR))
         with suppress(FileError):  # Its prompt then has no Board either.
             rows = pages.read(pages.of(talk.persona)).rows(("board",))
             secrets = (one for one in rows if is_confided(self.home, one.text))
-            return any(len(stems & main_stems(one.claim_with_topic)) > 1 for one in secrets)
+            shared = (stems & main_stems(one.claim_with_topic) for one in secrets)
+            weights = cache(partial(_weights, text[:_LONGEST], self.home.settings.language))
+            return any(len(some) > 1 and not some.isdisjoint(weights()) for some in shared)
         return False
 
     def _confidants(self, text: str, stems: set[str]) -> list[str]:

@@ -1,9 +1,12 @@
 """A replaced value is marked wherever a model meets it, and nothing else is."""
 
+from datetime import date
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bot.features.facts.tools import _without_known_days
 from bot.memory import corrections, values
 from state.pages import Row
 from tests.fakes.model import call
@@ -368,3 +371,20 @@ def test_the_day_on_which_a_value_was_told_is_no_old_value():
     value = corrections._value(old, now)
     text = "On 2027-03-10 her savings were 58,000."
     assert list(values.places(value, text, is_source=True)) == [len(text) - 1]
+
+
+@pytest.mark.parametrize(
+    ("said", "written", "is_known"),
+    [
+        ("from 1 May 2027", "2027-05-01", True),
+        ("from 1. 5. 2026", "2026-05-01", True),
+        ("from 1 May 2026", "2027-05-01", False),
+        ("rent 2050 from 1 May", "2027-05-01", True),
+        ("from 1 May", "1 May 2027", True),
+        ("from 1 February", "2028-02-01", True),
+        ("the rent", "10 March 2027", True),
+        ("the rent", "11 March 2027", False),
+    ],
+)
+def test_a_named_day_may_be_written_in_another_way(said, written, is_known):
+    assert (_without_known_days(written, said, date(2027, 3, 10)) == "") is is_known

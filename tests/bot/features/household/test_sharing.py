@@ -86,9 +86,11 @@ async def test_a_list_is_shared_by_a_tap_and_says_who_added_what(house, adam, ev
 @needs("lists", "agenda")
 async def test_an_addition_that_gets_no_tap_stays_on_ones_own_list(house, adam, eva, clock):
     await adam.approves(call("update_list", name="shopping", add=["bread"], household=True))
-    card = await eva.does(call("update_list", name="shopping", add=["eggs"], household=True))
+    wish = {"add": ["eggs", "Jam"], "done": ["jam"], "household": True}
+    card = await eva.does(call("update_list", name="shopping", **wish))
     clock.at += 2 * 86400
     await house.settle()
+    assert "✓ Jam" in card.text and "Jam" not in house.rada.read("people/eva/state/lists/*")
     assert "on your own list" in card.text and not card.buttons
     assert house.rada.read("people/eva/state/lists/*").count("eggs") == 1
     assert "eggs" not in house.common() + adam.seen
@@ -543,14 +545,22 @@ async def test_whoever_asked_hears_that_it_is_done_and_that_this_is_undone(
 
 
 @needs("documents", "promises", "agenda")
-@pytest.mark.parametrize(("label", "is_quiet"), [("Accept", True), ("Decline", False)])
+@pytest.mark.parametrize(
+    ("task", "when", "label", "is_quiet"),
+    [
+        ("Pay", "2027-03-26", "Accept", True),
+        ("Pay", "2027-03-26", "Decline", False),
+        ("Pay", "2027-03-20", "Accept", False),
+        ("Buy boots for", "2027-03-26", "Accept", False),
+    ],
+)
 async def test_a_deadline_that_another_has_taken_over_rings_only_at_the_last(
-    house, adam, eva, clock, label, is_quiet
+    house, adam, eva, clock, task, when, label, is_quiet
 ):
     row = "- [ ] 2027-03-26 Pay the summer camp (by coach, copied, offered 2027-03-01) ^aaaaaa\n"
     house.rada.write("people/eva/state/deadlines.md", row)
-    asking = {"person": "adam", "when": "2027-03-26", "kind": "promise"}
-    await eva.approves(call("ask_person", text="Pay the summer camp, 5,400", **asking))
+    asking = {"person": "adam", "when": when, "kind": "promise"}
+    await eva.approves(call("ask_person", text=f"{task} the summer camp", **asking))
     await house.settle()
     await adam.phone.choose(await adam.finds("Eva will hear when it is done."), label)
     for day in (10, 10, 23, 25, 26):

@@ -400,12 +400,13 @@ async def test_an_advisor_is_told_which_of_its_facts_are_secrets(talk, close, cl
 
 @needs("schedules", "documents", "agenda")
 @pytest.mark.parametrize(
-    ("notice", "is_shared"), [("Your railway medical is near.", False), ("Buy stamps soon.", True)]
+    ("notice", "is_shared"),
+    [("Your railway medical is near.", False), ("Pay the gas next week.", True)],
 )
 async def test_a_notice_from_a_secret_fact_is_a_secret_too(
     talk, close, live, rada, model, told, notice, is_shared
 ):
-    text = "Had a dizzy spell. The railway medical is on 2027-03-15."
+    text = "Had a dizzy spell. The railway medical is next, on 2027-03-15, and he will pay."
     await talk(
         "Between us, I felt dizzy",
         call("remember", topic="Spell", text=text, quote="I felt dizzy"),
